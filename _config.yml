@@ -5,7 +5,6 @@ copyright: "2026"
 only_build_toc_files: true
 execute:
   timeout: 300
-  stderr_output: error
 bibtex_bibfiles: [references.bib]
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]

@@ -1,7 +1,6 @@
-"""Build the book."""
+"""Build the book. A chapter is run again only if it, the package or the lock has changed."""
 
 import argparse
-import hashlib
 import os
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ from pathlib import Path
 from jupyter_book.sphinx import build_sphinx
 
 from tools import ROOT
+from tools.fingerprint import fingerprint
 
 BUILD = ROOT / "_build"
 SITE = BUILD / "html"
@@ -21,8 +21,8 @@ _SOURCES = (
 )
 
 
-def run_sphinx(builder: str, output: Path, *, execute: bool) -> int:
-    """Write the book to `output`; any warning fails. Without `execute`, use the last outputs."""
+def run_sphinx(builder: str, output: Path, *, read: bool, strict: bool = False) -> int:
+    """Write the book to `output`; any warning fails. Without `read`, use the pages as last read."""
     # Kernels inherit the path, so the pages run the package that lies beside them.
     os.environ["PYTHONPATH"] = str(ROOT)
     result = build_sphinx(
@@ -35,8 +35,9 @@ def run_sphinx(builder: str, output: Path, *, execute: bool) -> int:
             "external_toc_path": (ROOT / "book" / "_toc.yml").as_posix(),
             "latex_individualpages": False,
             "nitpicky": True,
+            "strict_stderr": strict,
         },
-        freshenv=execute,
+        freshenv=read,
         warningiserror=True,
         keep_going=True,
         quiet=True,
@@ -46,9 +47,10 @@ def run_sphinx(builder: str, output: Path, *, execute: bool) -> int:
 
 def build_if_stale() -> int:
     """Build the site, unless the last good build had the same sources."""
-    if SITE.is_dir() and _STAMP.exists() and _STAMP.read_text("utf-8") == _fingerprint():
+    built = SITE.is_dir() and _STAMP.exists()
+    if built and _STAMP.read_text("utf-8") == fingerprint(ROOT, _SOURCES):
         return 0
-    print("Building the book. This runs every chapter, and takes a few minutes.", flush=True)
+    print("Building the book. The first time, this takes a few minutes.", flush=True)
     # Sphinx and its extensions change global state, which the caller should not inherit.
     with subprocess.Popen([sys.executable, "-m", "tools", "book"], cwd=ROOT) as build:
         try:
@@ -58,25 +60,16 @@ def build_if_stale() -> int:
             sys.exit("The build was interrupted.")
 
 
-def _fingerprint() -> str:
-    digest = hashlib.sha256()
-    for source in _SOURCES:
-        for path in sorted([ROOT / source, *(ROOT / source).rglob("*")]):
-            name = path.relative_to(ROOT)
-            if path.is_file() and not any(p[0] == "." or p == "__pycache__" for p in name.parts):
-                digest.update(name.as_posix().encode() + path.read_bytes())
-    return digest.hexdigest()
-
-
 def main(arguments: list[str]) -> int:
-    argparse.ArgumentParser(prog="python run.py book", description=__doc__).parse_args(arguments)
-    fingerprint = _fingerprint()
+    parser = argparse.ArgumentParser(prog="python run.py book", description=__doc__)
+    parser.add_argument("--strict", action="store_true", help="fail if a cell writes to stderr")
+    strict = parser.parse_args(arguments).strict
+    sources = fingerprint(ROOT, _SOURCES)
     _STAMP.unlink(missing_ok=True)
     shutil.rmtree(SITE, ignore_errors=True)  # or a page that left the book would stay in the site
-    # Every page is run afresh: no cache of Sphinx's notices a change in `companion`.
-    if run_sphinx("html", SITE, execute=True):
+    if run_sphinx("html", SITE, read=True, strict=strict):
         print("The build failed; the cause is above.", file=sys.stderr)
         return 1
-    _STAMP.write_text(fingerprint, "utf-8")
+    _STAMP.write_text(sources, "utf-8")
     print(f"Built {(SITE / 'index.html').as_uri()}")
     return 0

@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> int:
             f"  sudo apt-get install --no-install-recommends {DEBIAN_PACKAGES}"
         )
     shutil.rmtree(LATEX, ignore_errors=True)
-    if build_if_stale() or run_sphinx("latex", LATEX, execute=False):
+    if build_if_stale() or run_sphinx("latex", LATEX, read=False):
         return 1
     print("Typesetting.", flush=True)
     typeset = ["latexmk", "-pdf", "-interaction=nonstopmode", "-halt-on-error", "book.tex"]

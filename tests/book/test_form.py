@@ -2,6 +2,7 @@
 
 import ast
 import re
+import symtable
 
 import pytest
 
@@ -42,3 +43,22 @@ def test_an_assert_is_in_view_only_where_it_is_the_lesson(chapter):
             assert "lesson" in cell.metadata.get("tags", []), (
                 f"move the assert to a `remove-cell`, or tag this cell `lesson`:\n{cell.source}"
             )
+
+
+def test_each_exercise_has_a_place_for_its_answer(chapter):
+    order = re.findall(r"^[`:]{3,}\{(exercise|answer|solution)(?:-start)?\}", prose(chapter), re.M)
+    assert order == ["exercise", "answer", "solution"] * order.count("exercise")
+
+
+def test_starting_code_overwrites_no_name_of_the_chapter(chapter):
+    def bound(code):
+        table = symtable.symtable(code, "cell", "exec")
+        return {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
+
+    text = chapter.read_text("utf-8").partition("\n## Exercises")[0]
+    taken = set().union(
+        *(bound(cell.source) for cell in code_cells(chapter) if cell.source in text)
+    )
+    starters = re.findall(r"\{answer\}\n```python\n(.*?)```", prose(chapter), re.DOTALL)
+    assert starters
+    assert not taken & set().union(*map(bound, starters))

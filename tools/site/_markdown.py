@@ -24,12 +24,21 @@ class Code:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """The place for the reader's answer to an exercise."""
+
+    exercise: str
+    starter: str
+    hint: str
+
+
+@dataclass(frozen=True)
 class Solution:
     title: str
     blocks: "list[Block]"
 
 
-Block = str | Code | Solution
+Block = str | Code | Answer | Solution
 
 
 def blocks(parent: Tag) -> Iterator[Block]:
@@ -69,6 +78,9 @@ def _block(tag: Tag) -> Iterator[Block]:
     if "cell" in classes:
         yield Code()
         yield from (line(caption) for caption in tag.select("figcaption"))
+    elif "answer" in classes:
+        _, *texts = map(str, blocks(tag.select(".hint")[0]))
+        yield Answer(str(tag["data-exercise"]), str(tag["data-starter"]), fold("Hint", texts))
     elif "math" in classes:
         yield _display_math(tag)
     elif "quick-check" in classes:

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from tools.site._hidden import is_hidden
-from tools.site._markdown import Code, Solution, blocks, fence, fold, line, quote
+from tools.site._markdown import Answer, Code, Solution, blocks, fence, fold, line, quote
 from tools.site.repository import Repository
 
 _INSTALL = """\
@@ -51,8 +51,10 @@ def plain_notebook(
             end_text()
         if isinstance(block, Code):
             cells.append(_code_cell(next(code)))
+        elif isinstance(block, Answer):
+            cells += [new_code_cell(block.starter), new_markdown_cell(block.hint)]
         elif isinstance(block, Solution):
-            cells += [new_code_cell("# Your answer"), new_markdown_cell(_folded(block, code))]
+            cells.append(new_markdown_cell(_folded(block, code)))
         else:
             texts.append(block)
     end_text()
