@@ -14,18 +14,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from tools.site._hidden import is_hidden
 from tools.site._markdown import Answer, Code, Solution, blocks, fence, fold, line, quote
+from tools.site.installation import installation_cells
 from tools.site.repository import Repository
-
-_INSTALL = """\
-from importlib.util import find_spec
-
-if find_spec("companion") is None:  # as on Colab
-    %pip install --quiet "{requirement}"\
-"""
-_NOTE = (
-    "*This notebook needs the package `companion`. {how} The numbers in the text are those of "
-    "the book, and do not change when you run a cell.*"
-)
 
 
 def plain_notebook(
@@ -38,7 +28,7 @@ def plain_notebook(
     code = (cell for cell in executed.cells if cell.cell_type == "code" and not is_hidden(cell))
 
     title, *body = blocks(article)
-    cells = [new_markdown_cell(title), *_installation(repository)]
+    cells = [new_markdown_cell(title), *installation_cells(repository)]
     texts: list[str] = []
 
     def end_text() -> None:
@@ -97,16 +87,6 @@ def _detach(article: Tag, site: Path, page: str, repository: Repository | None) 
         path = site / urljoin(page, str(image["src"]))
         content = base64.b64encode(path.read_bytes()).decode()
         image["src"] = f"data:{mimetypes.guess_type(path)[0]};base64,{content}"
-
-
-def _installation(repository: Repository | None) -> list[NotebookNode]:
-    if repository is None:
-        how = "To install it, run `pip install .` in the folder of the course."
-        return [new_markdown_cell(_NOTE.format(how=how))]
-    return [
-        new_markdown_cell(_NOTE.format(how="The next cell installs it if it is missing.")),
-        new_code_cell(_INSTALL.format(requirement=repository.requirement)),
-    ]
 
 
 def _code_cell(executed: NotebookNode) -> NotebookNode:
