@@ -18,6 +18,8 @@ sphinx:
   config:
     # The repository's address, as https://github.com/OWNER/NAME. It turns on Colab and Binder.
     repository_url: ""
+    # The site's address, if GitHub Pages does not serve it. The install lines then point there.
+    html_baseurl: ""
     # Replaces the default list, whose sphinx_thebe throws a script error on every page.
     extensions:
       - myst_nb

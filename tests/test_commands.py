@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,18 +20,43 @@ kernelspec: {name: python3, display_name: Python 3, language: python}
 """
 
 
-def test_an_interrupted_set_up_starts_again_and_a_finished_one_does_not(tmp_path, monkeypatch):
-    environment, statuses = tmp_path / ".venv", [1, 0]
-    monkeypatch.setattr(run, "VENV", environment)
+@pytest.fixture
+def pip(tmp_path, monkeypatch):
+    """Stands in for pip: it ends with the statuses given, and lists what it was asked for."""
+    pip = SimpleNamespace(statuses=[], asked=[])
+
+    def call(command, cwd):
+        assert command[-4:-1] == ["--constraint", "requirements.txt", "--editable"]
+        pip.asked.append(command[-1])
+        return pip.statuses.pop(0)
+
+    monkeypatch.setattr(run, "VENV", tmp_path / ".venv")
     monkeypatch.setattr(run.venv.EnvBuilder, "_setup_pip", lambda *_: None)
-    monkeypatch.setattr(run.subprocess, "call", lambda *_, **__: statuses.pop(0))
+    monkeypatch.setattr(run.subprocess, "call", call)
+    return pip
+
+
+def test_an_interrupted_set_up_starts_again_and_a_finished_one_does_not(pip):
+    pip.statuses = [1, 0]
     with pytest.raises(SystemExit, match="again to retry"):
-        run.set_up()
-    (environment / "half-installed").touch()
-    run.set_up()
-    assert not (environment / "half-installed").exists()
-    run.set_up()  # A third call to pip would find no status left.
-    assert statuses == []
+        run.set_up("book")
+    (run.VENV / "half-installed").touch()
+    run.set_up("book")
+    assert not (run.VENV / "half-installed").exists()
+    run.set_up("serve")
+    assert pip.asked == [".[book]", ".[book]"]
+
+
+def test_a_command_adds_only_the_tools_that_it_needs(pip):
+    pip.statuses = [0, 1, 0, 0]
+    run.set_up("book")
+    (run.VENV / "kept").touch()
+    with pytest.raises(SystemExit, match="again to retry"):
+        run.set_up("test")
+    for command in ("test", "test", "book", "lint", "bench", "check-install"):
+        run.set_up(command)
+    assert pip.asked == [".[book]", ".[book,test]", ".[book,test]", ".[book,test,bench,lint]"]
+    assert (run.VENV / "kept").exists()
 
 
 def test_a_cell_that_raises_fails_the_tests(tmp_path):

@@ -16,7 +16,7 @@ BUILD = ROOT / "_build"
 SITE = BUILD / "html"
 _STAMP = BUILD / "sources.sha256"
 _SOURCES = (
-    *("_config.yml", "requirements.txt", "benchmarks/README.md"),
+    *("_config.yml", "pyproject.toml", "requirements.txt", "benchmarks/README.md"),
     *("assignments", "book", "companion", "tools"),
 )
 

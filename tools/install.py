@@ -1,8 +1,9 @@
 """Check the package as users get it, each time in a clean environment outside the checkout.
 
-wheel    install a built wheel; run the README's example and a downloaded chapter
+wheel    install the site's wheel; run the README's example and a downloaded chapter
 git      do the same after installing the last commit from a git URL
 lowest   run the package's tests at the lowest versions that it declares (needs Python 3.11 or 3.12)
+lock     see that requirements.txt needs no compiler on Windows, macOS or Linux
 """
 
 import argparse
@@ -11,16 +12,17 @@ import re
 import shutil
 import subprocess
 import sys
-import tomllib
 import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tools import ROOT
 from tools.book import SITE, build_if_stale
+from tools.lock import check_lock
+from tools.site.installation import WHEEL_PATH
 from tools.site.repository import NOTEBOOK_FOLDER
+from tools.wheel import PROJECT, build_wheel
 
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 CHAPTER = "estimators/04-bootstrap.ipynb"  # It reads the tables, draws, and has a slider.
 TEST_TOOLS = ("pytest", "hypothesis", "beautifulsoup4", "dask[distributed]", "polars")
 
@@ -49,17 +51,6 @@ class Sandbox:
         pip = (sys.executable, "-m", "pip", "--python", self.python)
         self.run(*pip, "install", "--quiet", "--no-compile", *requirements)
 
-    def build_wheel(self) -> str:
-        """Build from a copy, since setuptools would pack stale files from an earlier build."""
-        source = self.folder / "source"
-        shutil.copytree(ROOT / "companion", source / "companion")
-        for name in ("pyproject.toml", "README.md", "LICENSE"):
-            shutil.copy(ROOT / name, source)
-        self.run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", str(source))
-        shutil.rmtree(source)
-        (wheel,) = self.folder.glob("*-py3-none-any.whl")
-        return str(wheel)
-
 
 def readme_example() -> tuple[str, str]:
     """Return the README's first example, and the output printed under it."""
@@ -80,7 +71,7 @@ def use_as_a_reader(sandbox: Sandbox, requirement: str) -> None:
 
 
 def check_wheel(sandbox: Sandbox) -> None:
-    use_as_a_reader(sandbox, sandbox.build_wheel())
+    use_as_a_reader(sandbox, str(SITE / WHEEL_PATH))
 
 
 def check_git(sandbox: Sandbox) -> None:
@@ -89,7 +80,7 @@ def check_git(sandbox: Sandbox) -> None:
 
 def check_lowest(sandbox: Sandbox) -> None:
     lowest = [requirement.replace(">=", "==") for requirement in PROJECT["dependencies"]]
-    sandbox.install(sandbox.build_wheel(), *lowest, *TEST_TOOLS)
+    sandbox.install(str(build_wheel(sandbox.folder)), *lowest, *TEST_TOOLS)
     # Some tests draw their cases as the benchmarks do, and some try the scripts that make the data.
     for name in ("tests", "benchmarks", "tools"):
         shutil.copytree(ROOT / name, sandbox.folder / name)
@@ -98,7 +89,12 @@ def check_lowest(sandbox: Sandbox) -> None:
     sandbox.run(sandbox.python, "-m", "pytest", *options, *parts)
 
 
-CHECKS = {"wheel": check_wheel, "git": check_git, "lowest": check_lowest}
+CHECKS = {
+    "wheel": check_wheel,
+    "git": check_git,
+    "lowest": check_lowest,
+    "lock": lambda _: check_lock(),
+}
 
 
 def main(arguments: list[str]) -> int:

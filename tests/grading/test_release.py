@@ -2,16 +2,15 @@
 
 import re
 
-import jupytext
 import nbformat
 import pytest
 from nbgrader.nbgraderformat import MetadataValidator
 from sphinx.cmd.build import build_main
 
+from tests.grading.hidden import NAMES, secret_lines
 from tools.grading import NOTEBOOK_FORMAT, GradingError, release
-from tools.grading.masters import MASTERS, load_master
-
-NAMES = [path.stem for path in sorted(MASTERS.glob("[0-9]*.md"))]
+from tools.grading.masters import load_master
+from tools.site.installation import install_cell
 
 
 @pytest.fixture(scope="module")
@@ -28,11 +27,7 @@ def test_a_student_notebook_is_valid_and_gives_nothing_away(released, name):
     MetadataValidator().validate_nb(notebook)
     assert notebook.metadata.risk_course == {"format": NOTEBOOK_FORMAT, "assignment": name}
 
-    master = "\n".join(cell.source for cell in jupytext.read(MASTERS / f"{name}.md").cells)
-    region = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS)(.*?)END \1", re.S)
-    public = region.sub("", master)
-    secrets = [line.strip() for _, text in region.findall(master) for line in text.splitlines()]
-    secrets = [line for line in secrets if len(line) > 12 and line not in public]
+    secrets = secret_lines(name)
     text = "\n".join(cell.source for cell in notebook.cells)
     assert len(secrets) > 50
     assert [line for line in secrets if line in text] == []
@@ -86,7 +81,11 @@ def test_work_in_a_released_notebook_is_not_overwritten(course, tmp_path, monkey
 
 def test_the_site_offers_the_student_notebook(released, tmp_path):
     (tmp_path / "book").mkdir()
-    (tmp_path / "book/conf.py").write_text("extensions = ['tools.grading.downloads']")
+    (tmp_path / "book/conf.py").write_text(
+        "extensions = ['tools.grading.downloads']\n"
+        "html_baseurl = 'https://example.org/book/'\n"
+        "setup = lambda app: app.add_config_value('repository_url', '', 'html')"
+    )
     (tmp_path / "book/index.rst").write_text(f"Title\n=====\n\n:assignment:`{NAMES[0]}`\n")
     assert (
         build_main(
@@ -95,8 +94,21 @@ def test_the_site_offers_the_student_notebook(released, tmp_path):
         == 0
     )
     (offered,) = (tmp_path / "html").rglob("*.ipynb")
-    assert offered.read_bytes() == (released / offered.name).read_bytes()
+    notebook = nbformat.read(offered, 4)
+    assert '"https://example.org/book/package/risk_companion-' in notebook.cells.pop(1).source
+    assert notebook == nbformat.read(released / offered.name, 4)
     assert (
         offered.relative_to(tmp_path / "html").as_posix()
         in (tmp_path / "html/index.html").read_text()
     )
+
+
+def test_the_cell_that_installs_the_package_costs_nothing(course):
+    notebook = course.notebook()
+    course.hand_in("Plain.ipynb", notebook)
+    notebook.cells.insert(1, install_cell(None))
+    course.hand_in("With Cell.ipynb", notebook)
+    plain, with_cell = course.grade().values()
+    assert plain["status"] != "corrupt"
+    differences = {column for column in plain if plain[column] != with_cell[column]}
+    assert differences <= {"student", "file", "id"}

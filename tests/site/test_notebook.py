@@ -31,7 +31,6 @@ def text(built):
         "| Size $\\lvert V \\rvert$ | Call |\n| :-- | :-- |",
         "1. One, with\n\n   - a nested item.\n2. Two.",
         "## References\n\n- Anonymous.",
-        "`pip install .`",
     ],
 )
 def test_the_text_is_plain_markdown(text, expected):

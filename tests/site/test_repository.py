@@ -1,8 +1,4 @@
-import os
 import re
-import shlex
-import subprocess
-import sys
 
 import pytest
 
@@ -20,17 +16,9 @@ def test_with_no_address_a_page_offers_none(built):
     assert not (built.site / "notebooks" / "requirements.txt").exists()
 
 
-def test_an_address_gives_colab_binder_and_an_install_line_that_works(project, tmp_path):
-    def git(*arguments):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
-        return subprocess.check_output(["git", *identity, *arguments], cwd=project.root, text=True)
-
-    git("init", "--quiet")
-    git("add", "companion", "pyproject.toml", "README.md", "LICENSE")
-    git("commit", "--quiet", "--no-gpg-sign", "--message", "The package")
-    commit = git("rev-parse", "HEAD").strip()
+def test_an_address_gives_colab_binder_and_the_wheel_on_github_pages(project):
     project.edit("_config.yml", 'repository_url: ""', f"repository_url: {URL}.git")
-    project.run("book", expect=0, GITHUB_REPOSITORY="some-owner/some.course", GITHUB_SHA=commit)
+    project.run("book", expect=0)
 
     links = {link.text: link["href"] for link in project.page().select(".run-bar a")}
     assert links["Open in Colab"] == (
@@ -40,29 +28,14 @@ def test_an_address_gives_colab_binder_and_an_install_line_that_works(project, t
     assert links["Open in Binder"] == (
         "https://mybinder.org/v2/gh/some-owner/some.course/notebooks?labpath=part%2F01-sample.ipynb"
     )
+    site = "https://some-owner.github.io/some.course/"
     cells = project.notebook().cells
-    assert "https://some-owner.github.io/some.course/reference/running.html" in cells[3].source
-    install = shlex.split(cells[2].source.partition("%pip ")[2])
-    assert install[-1] == f"risk-companion @ git+{URL}@{commit}"
-    assert (project.site / "notebooks" / "requirements.txt").read_text().strip() == install[-1]
-
-    # Git is told that the address is the local copy, and pip that it needs no index.
-    offline = {
-        "GIT_CONFIG_COUNT": "1",
-        "GIT_CONFIG_KEY_0": f"url.{project.root.as_uri()}.insteadOf",
-        "GIT_CONFIG_VALUE_0": URL,
-    }
-    options = ["--no-index", "--no-deps", "--no-build-isolation", "--target", tmp_path / "target"]
-    pip = [sys.executable, "-m", "pip", *install, *options]
-    subprocess.run(pip, env=os.environ | offline, check=True)
-    check = "import companion.datasets as d; d.load('crx'); print(d.__file__)"
-    found = subprocess.check_output([sys.executable, "-c", check], cwd=tmp_path / "target")
-    assert found.decode().startswith(str(tmp_path / "target"))
-
-
-def test_a_fork_does_not_pin_its_commit_on_the_original(monkeypatch):
-    monkeypatch.setenv("GITHUB_REPOSITORY", "other/fork")
-    assert Repository.parse(URL).requirement == f"risk-companion @ git+{URL}"
+    assert f"{site}reference/running.html" in cells[3].source
+    (wheel,) = (project.site / "package").iterdir()
+    address = f"{site}package/{wheel.name}"
+    assert f'%pip install --quiet "{address}"' in cells[2].source
+    assert f"pip install {address}" in project.page("reference/running").article.text
+    assert (project.site / "notebooks" / "requirements.txt").read_text().strip() == address
 
 
 def test_an_owners_own_site_has_no_prefix():

@@ -10,6 +10,7 @@ from sphinx.util.docutils import SphinxRole
 
 from tools.grading.masters import MASTERS, load_master
 from tools.grading.release import write_notebook
+from tools.site.installation import install_cell, wheel_address
 
 
 class AssignmentRole(SphinxRole):
@@ -17,7 +18,9 @@ class AssignmentRole(SphinxRole):
         source = MASTERS / f"{self.text}.md"
         self.env.note_dependency(str(source))
         name = f"{self.text}.ipynb"
-        path = write_notebook(load_master(source).student, Path(self.env.doctreedir, name))
+        notebook = load_master(source).student
+        notebook.cells.insert(1, install_cell(wheel_address(self.config)))
+        path = write_notebook(notebook, Path(self.env.doctreedir, name))
         target = "/" + Path(os.path.relpath(path, self.env.srcdir)).as_posix()
         link = addnodes.download_reference(self.rawtext, reftarget=target, refdoc=self.env.docname)
         link += nodes.literal(name, name, classes=["xref", "download"])

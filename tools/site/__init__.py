@@ -14,6 +14,7 @@ from tools.site import (
     _proofs,
     _quick_check_layout,
     answer,
+    installation,
 )
 
 NUMBERED_LEVELS = 2
@@ -39,6 +40,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("build-finished", _explain_failure)
     _execution.setup(app)
     answer.setup(app)
+    installation.setup(app)
     _downloads.setup(app)
     _quick_check_layout.setup(app)
     app.add_post_transform(_difficulty.ShowDifficulty)

@@ -11,6 +11,7 @@ from sphinx.config import Config
 from sphinx.errors import ConfigError
 
 from tools.site._notebook import plain_notebook
+from tools.site.installation import wheel_address
 from tools.site.repository import NOTEBOOK_FOLDER, Repository
 
 _HELP_PAGE = "reference/running"
@@ -50,17 +51,16 @@ def _write_notebooks(app: Sphinx, error: Exception | None) -> None:
         return
     site, repository = Path(app.outdir), Repository.parse(app.config.repository_url)
     executed = Path(app.env.mystnb_config.output_folder)  # type: ignore[attr-defined]
+    wheel = wheel_address(app.config)
     (site / NOTEBOOK_FOLDER).mkdir(exist_ok=True)
     for page, metadata in app.env.metadata.items():
         if "kernelspec" in metadata:
             source = nbformat.read(executed / f"{page}.ipynb", as_version=4)
             target = site / NOTEBOOK_FOLDER / f"{page}.ipynb"
             target.parent.mkdir(parents=True, exist_ok=True)
-            nbformat.write(plain_notebook(site, page, source, repository), target)
+            nbformat.write(plain_notebook(site, page, source, repository, wheel), target)
     if repository:  # Binder builds its environment from these two.
-        (site / NOTEBOOK_FOLDER / "requirements.txt").write_text(
-            f"{repository.requirement}\n", "utf-8"
-        )
+        (site / NOTEBOOK_FOLDER / "requirements.txt").write_text(f"{wheel}\n", "utf-8")
         (site / NOTEBOOK_FOLDER / "runtime.txt").write_text("python-3.12\n", "utf-8")
 
 

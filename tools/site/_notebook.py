@@ -19,7 +19,7 @@ from tools.site.repository import Repository
 
 
 def plain_notebook(
-    site: Path, page: str, executed: NotebookNode, repository: Repository | None
+    site: Path, page: str, executed: NotebookNode, repository: Repository | None, wheel: str | None
 ) -> NotebookNode:
     """Join the text of a built page to the code and outputs of its executed source."""
     article = _read(site / f"{page}.html").select("article.bd-article")[0]
@@ -28,7 +28,7 @@ def plain_notebook(
     code = (cell for cell in executed.cells if cell.cell_type == "code" and not is_hidden(cell))
 
     title, *body = blocks(article)
-    cells = [new_markdown_cell(title), *installation_cells(repository)]
+    cells = [new_markdown_cell(title), *installation_cells(wheel)]
     texts: list[str] = []
 
     def end_text() -> None:

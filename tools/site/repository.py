@@ -1,6 +1,5 @@
 """The addresses that follow from the repository's."""
 
-import os
 import re
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -37,13 +36,6 @@ class Repository:
         """Where GitHub Pages serves the book."""
         host = f"{self.owner.lower()}.github.io"
         return f"https://{host}/" if self.name.lower() == host else f"https://{host}/{self.name}/"
-
-    @property
-    def requirement(self) -> str:
-        """What pip installs; in the repository's own workflow, the commit that is being built."""
-        own = os.environ.get("GITHUB_REPOSITORY", "").lower() == f"{self.owner}/{self.name}".lower()
-        commit = f"@{os.environ['GITHUB_SHA']}" if own else ""
-        return f"risk-companion @ git+{self.url}{commit}"
 
     def colab(self, notebook: str) -> str:
         path = f"{self.owner}/{self.name}/blob/{NOTEBOOK_FOLDER}/{quote(notebook)}"

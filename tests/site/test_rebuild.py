@@ -1,0 +1,81 @@
+"""What a second build runs again, and what a cell's messages do to a build."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.site.project import CHAPTER
+
+SOURCE = f"book/{CHAPTER}.md"
+FIRST_LINE = "import matplotlib.pyplot as plt"
+SECOND = """---
+jupytext:
+  text_representation: {extension: .md, format_name: myst}
+kernelspec: {name: python3, display_name: Python 3, language: python}
+---
+
+# A second chapter
+
+```{code-cell} ipython3
+word = open("word.txt").read()
+```
+
+The word is {eval}`word`.
+"""
+
+
+def pages_run(project, *options):
+    lines = project.run("book", *options, expect=0).splitlines()
+    return [line.removeprefix("Running ") for line in lines if line.startswith("Running ")]
+
+
+def test_a_replayed_chapter_gives_the_same_page_and_notebook(built, project):
+    assert pages_run(project) == []
+    assert project.page().article == built.page().article
+    assert project.notebook() == built.notebook()
+
+
+def test_an_edit_runs_its_chapter_alone_and_a_change_of_data_runs_all(project):
+    second = "part/02-second"
+    (project.root / "book" / f"{second}.md").write_text(SECOND)
+    (project.root / "book" / "part" / "word.txt").write_text("old")
+    project.edit(
+        "book/_toc.yml", f"- file: {CHAPTER}", f"- file: {CHAPTER}\n      - file: {second}"
+    )
+    assert pages_run(project) == [CHAPTER, second]
+
+    project.edit(f"book/{second}.md", ".read()", ".read().upper()")
+    assert pages_run(project) == [second]
+    assert "The word is OLD." in project.page(second).article.text
+
+    (project.root / "book" / "part" / "word.txt").write_text("new")
+    assert pages_run(project) == [CHAPTER, second]
+    assert "The word is NEW." in project.page(second).article.text
+
+
+def test_a_change_to_the_packages_data_runs_the_chapter(project):
+    project.edit("companion/datasets/data/CREDITS.md", "UCI", "UCI ")
+    assert pages_run(project) == [CHAPTER]
+
+
+def test_a_message_is_shown_to_the_builder_and_fails_only_a_strict_build(project):
+    message = "import sys; print('Harm' + 'less', file=sys.stderr)"
+    project.edit(SOURCE, FIRST_LINE, f"{message}\n{FIRST_LINE}")
+    expected = f"A cell of {CHAPTER} wrote to stderr:\nHarmless"
+    assert expected in project.run("book", expect=0)
+    assert "Harmless" not in project.page().text + str(project.notebook())
+    assert expected in project.run("book", "--strict", expect=1)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Matplotlib does not call fc-list on Windows")
+def test_a_slow_listing_of_the_fonts_fails_no_build(project, tmp_path):
+    slow = tmp_path / "bin" / "fc-list"
+    slow.parent.mkdir()
+    slow.write_text('#!/bin/sh\n[ "$1" = --help ] && echo --format || sleep 6\n')
+    slow.chmod(0o755)
+    shutil.rmtree(project.root / "_build")
+    path = f"{slow.parent}{os.pathsep}{os.environ['PATH']}"
+    log = project.run("book", "--strict", expect=0, PATH=path, MPLCONFIGDIR=str(tmp_path / "empty"))
+    assert "building the font cache" in log
+    assert "font cache" not in project.page().text
