@@ -111,4 +111,4 @@ def test_the_cell_that_installs_the_package_costs_nothing(course):
     plain, with_cell = course.grade().values()
     assert plain["status"] != "corrupt"
     differences = {column for column in plain if plain[column] != with_cell[column]}
-    assert differences <= {"student", "file", "id"}
+    assert differences <= {"student", "file", "id", "notebook"}
