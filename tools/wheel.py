@@ -21,5 +21,7 @@ def build_wheel(folder: Path) -> Path:
         for name in ("pyproject.toml", "README.md", "LICENSE"):
             shutil.copy(ROOT / name, source)
         command = [sys.executable, "-c", _BUILD, str(folder.resolve())]
-        subprocess.run(command, cwd=source, stdout=subprocess.DEVNULL, check=True)
+        build = subprocess.run(command, cwd=source, capture_output=True, encoding="utf-8")
+    if build.returncode:
+        sys.exit(f"The package's wheel did not build:\n{build.stderr}")
     return folder / WHEEL
