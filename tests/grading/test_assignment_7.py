@@ -63,8 +63,16 @@ BY_CLASS = "[share_and_size(right[y == c] / n_repeats, who[y == c]) for c in (0,
 # For each fault: the solution's words, those that put it back, and a test of q3 that it fails.
 FAULTS = {
     "accuracy": (BY_CLASS, "[share_and_size(right / n_repeats, who)] * 2", "q3-patients"),
-    "records for patients": ("unique(patients, return_index", "unique(np.arange(len(y)), return_index", "q3-patients"),
-    "folds of records": ("test = folds == fold", "test = np.arange(len(y)) % n_folds == fold", "q3-patients"),
+    "records for patients": (
+        "unique(patients, return_index",
+        "unique(np.arange(len(y)), return_index",
+        "q3-patients",
+    ),
+    "folds of records": (
+        "test = folds == fold",
+        "test = np.arange(len(y)) % n_folds == fold",
+        "q3-patients",
+    ),
     "a mean over records": (
         BY_CLASS,
         f"[(right[y == c].mean() / n_repeats, n) for c, (_, n) in enumerate({BY_CLASS})]",
@@ -91,7 +99,7 @@ FAULTS = {
         "model, _ = choose(y, scores); _, threshold = choose(y[~test], scores[~test][:, [model]])",
         "q3-models",
     ),
-}  # fmt: skip
+}
 
 # Each gives an estimate and an interval, by the nearest that one of the package's calls comes.
 LAZY = {
@@ -211,7 +219,7 @@ def test_the_bootstrap_earns_full_marks_too():
 def test_a_hold_out_half_covers_but_is_wide():
     *rest, width = marks(SOLUTION + HALVES, Q3 + Q4)
     assert rest == [1, 1, 1, 4]
-    assert 0 < width < 2.5
+    assert 1 < width < 2
 
 
 @pytest.mark.parametrize("fault", FAULTS)
