@@ -43,8 +43,15 @@ class Interval(NamedTuple):
         return format(self)
 
 
-#: How a card words the grounds of an interval whose kind is "empirical".
-CALIBRATED = "calibrated by simulation, with no proof"
+#: The grounds of a calibrated interval, as a card gives them.
+CALIBRATED = (
+    "calibrated: in simulations it holds the truth about as often as stated, but there is no proof"
+)
+
+
+def kind_in_words(kind: str) -> str:
+    """Name an `interval_kind` for a table. "empirical" would suggest the training error."""
+    return "calibrated" if kind == "empirical" else kind
 
 
 def interval_row(interval: Interval | None, level: float, note: str) -> dict[str, str]:
@@ -68,6 +75,18 @@ def interval_phrase(
     return f"{100 * level:g}% confidence interval {ends}, {grounds}"
 
 
+def counted(count: int, noun: str) -> str:
+    """Print a count with its noun, in the singular or the plural."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def fits_made(n_fits: int, n_one_class: int) -> str:
+    """Word the cost of a result, for the row "work" of its card."""
+    return counted(n_fits, "fit") + f", of which {n_one_class:,} saw one class only" * bool(
+        n_one_class
+    )
+
+
 def percent(share: float) -> str:
     """Print a share in per cent, to one decimal or two significant digits."""
     return f"{share:.1%}" if not 0 < abs(share) < 0.01 else f"{100 * share:#.2g}%"
@@ -85,29 +104,30 @@ def in_points(gap: float) -> str:
 
 
 class Result(ABC):
-    """Prints as a small table. Subclasses are `@dataclass(frozen=True, repr=False)`."""
+    """Prints as a card. Subclasses are `@dataclass(frozen=True, repr=False)`."""
 
     @abstractmethod
     def _summary(self) -> tuple[str, dict[str, str]]:
-        """Return a title, and the text of each row by its label."""
+        """Return a title, and the text of each row by its label. A text may have several lines."""
 
     def __repr__(self) -> str:
         title, rows = self._summary()
         indent = max(map(len, rows)) + 4
-        lines = [
-            fill(
-                text, 80, initial_indent=f"  {label}".ljust(indent), subsequent_indent=" " * indent
-            )
-            for label, text in rows.items()
-        ]
-        return "\n".join([title, *lines])
+        lines = [title]
+        for label, text in rows.items():
+            margin = f"  {label}".ljust(indent)
+            for line in text.split("\n"):
+                lines.append(fill(line, 80, initial_indent=margin, subsequent_indent=" " * indent))
+                margin = " " * indent
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         title, rows = self._summary()
         left = 'style="text-align: left; vertical-align: top"'
+        cells = {label: escape(text).replace("\n", "<br>") for label, text in rows.items()}
         body = "".join(
-            f'<tr><th scope="row" {left}>{escape(label)}</th><td {left}>{escape(text)}</td></tr>'
-            for label, text in rows.items()
+            f'<tr><th scope="row" {left}>{escape(label)}</th><td {left}>{text}</td></tr>'
+            for label, text in cells.items()
         )
         # The two classes stop MathJax from reading a label such as "$5 to $10" as a formula.
         return (

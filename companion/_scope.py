@@ -27,7 +27,7 @@ class Scope(NamedTuple):
         if layout not in self.layouts:
             return (
                 "these splits are not a cross-validation, in which each row is tested by a model "
-                "fitted to all the other folds. For rows in order of time, pass time"
+                "fitted to all the other folds"
             )
         if n_groups is not None and n_groups < self.least_groups:
             return f"it needs at least {self.least_groups} groups to test on, and has {n_groups}"

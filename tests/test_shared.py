@@ -6,6 +6,7 @@ import pytest
 
 from companion import Interval, weak
 from companion._checks import check_count, check_share
+from companion._results import Result
 
 
 @pytest.mark.parametrize(
@@ -43,3 +44,12 @@ def test_a_count_may_be_huge_but_not_a_truth_value():
 def test_an_interval_of_counts_prints_in_full():
     assert str(Interval(1641, 11302)) == "[1641, 11302]"
     assert str(Interval(0, 0.25)) == "[0.00, 0.250]"
+
+
+def test_a_row_of_a_card_may_have_several_lines():
+    class Card(Result):
+        def _summary(self):
+            return "Title", {"label": "one <b>\ntwo"}
+
+    assert repr(Card()) == "Title\n  label  one <b>\n         two"
+    assert ">one &lt;b&gt;<br>two</td>" in Card()._repr_html_()

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn import ensemble, preprocessing
+from sklearn import ensemble, linear_model, preprocessing
 from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_selection import RFE, SelectorMixin
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model._base import LinearClassifierMixin
 from sklearn.model_selection import (
     FixedThresholdClassifier,
     GridSearchCV,
@@ -19,7 +19,7 @@ from sklearn.model_selection import (
 )
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.pipeline import Pipeline
-from sklearn.svm import SVC, NuSVC
+from sklearn.svm import SVC, LinearSVC, NuSVC
 from sklearn.tree import BaseDecisionTree, DecisionTreeClassifier
 
 from companion._boundary import Boundary, Breakpoints, Plane, TellsBoundary
@@ -31,6 +31,17 @@ _AFFINE = (
     preprocessing.MinMaxScaler,
     PCA,
     SelectorMixin,
+)
+_LINEAR = (
+    linear_model.LogisticRegression,
+    linear_model.LogisticRegressionCV,
+    linear_model.RidgeClassifier,
+    linear_model.RidgeClassifierCV,
+    linear_model.SGDClassifier,
+    linear_model.Perceptron,
+    getattr(linear_model, "PassiveAggressiveClassifier", ()),  # scikit-learn is retiring it.
+    LinearDiscriminantAnalysis,
+    LinearSVC,
 )
 #: Their answer depends on an object only through their `estimators_`, unless set otherwise.
 _ENSEMBLES = (
@@ -120,7 +131,7 @@ def _dense(values: Any) -> Any:
 
 def _plane(model: Any, n_features: int) -> Plane | None:
     is_linear_svm = isinstance(model, SVC | NuSVC) and model.kernel == "linear"
-    if is_linear_svm or isinstance(model, LinearClassifierMixin):
+    if is_linear_svm or isinstance(model, _LINEAR):
         return Plane(_dense(model.coef_).ravel(), np.ravel(model.intercept_)[0])
     if isinstance(model, NearestCentroid) and (model.metric == "euclidean" or n_features == 1):
         first, second = model.centroids_

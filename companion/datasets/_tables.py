@@ -99,13 +99,13 @@ class Description(Result):
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         return f"{self.name}: {self.title}", {
-            "Size": f"{self.n_objects} rows, {self.n_features} features, "
+            "size": f"{self.n_objects} rows, {self.n_features} features, "
             f"{self.n_missing} missing cells",
-            "Target": self.target,
-            "Classes": "; ".join(f"{label!r}: {n} rows" for label, n in self.class_counts.items()),
-            "Caveats": " ".join(self.caveats),
-            "Credit": self.credit,
-            "Source": f"UCI Machine Learning Repository, doi:{self.doi}, {self.licence}",
+            "target": self.target,
+            "classes": "; ".join(f"{label!r}: {n} rows" for label, n in self.class_counts.items()),
+            "caveats": " ".join(self.caveats),
+            "credit": self.credit,
+            "source": f"UCI Machine Learning Repository, doi:{self.doi}, {self.licence}",
         }
 
 

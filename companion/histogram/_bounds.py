@@ -77,9 +77,12 @@ class RiskBound(Result):
         return per_sample(np.interp(values, self.knots, self.heights))
 
     def _summary(self) -> tuple[str, dict[str, str]]:
-        calibrated = f"simulated, under {len(self.strategies or ())} distributions"
+        calibrated = (
+            f"calibrated by simulation under {len(self.strategies or ()):,} distributions, with no "
+            "promise for others"
+        )
         return "Upper bound on risk", {
-            "built on": self.estimator.name,
+            "built on": f"the estimator {self.estimator.name!r}",
             "objects": str(self.estimator.n_train),
             "cells": str(self.n_cells),
             "level": f"{self.level:g}",
@@ -180,7 +183,20 @@ def empirical_bound(
         alpha, p = stack(strategies, n_cells)
         check_count("the number of strategies", len(alpha), 1, MAX_FIT_STRATEGIES)
 
-    first = round(_FIRST_MISSES / min(1 - level, 0.1))
+    return _calibrate(point, alpha, p, level, generator, search=strategies is None)
+
+
+def _calibrate(
+    point: AdditiveEstimator,
+    alpha: Floats,
+    p: Floats,
+    level: float,
+    generator: np.random.Generator,
+    *,
+    search: bool,
+) -> RiskBound:
+    """Fit the line to these distributions and, with `search`, to worse ones found near them."""
+    n_cells, first = alpha.shape[1], round(_FIRST_MISSES / min(1 - level, 0.1))
     most = first * _GROWTH**_N_GROWTHS
     deviation = np.sqrt(level * (1 - level))
     allowance = _ALLOWANCE * deviation / np.sqrt(most)
@@ -197,7 +213,7 @@ def empirical_bound(
     # The floor gives every knot a price, so that one with no samples near it cannot drift.
     cost, heights = knot_shares(estimates, knots) + 1e-3, knots
     n_searches, exact = 0, []
-    if strategies is None:
+    if search:
         n_searches, exact = _N_SEARCHES, [OneCell(point.table, n_cells)]
     for index in progress(count(), total=None, unit="round"):
         steps = _LATER_STEPS if index else _FIRST_STEPS

@@ -1,4 +1,4 @@
-"""The optimised estimator: the table with the least worst-case error."""
+"""The optimised estimator: the table with the least worst error on a set of distributions."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -36,7 +36,10 @@ class OptimisedEstimator(AdditiveEstimator):
     criterion : str
         What was minimised.
     worst : float
-        The root of the criterion under the worst distribution of the set.
+        The largest root mean squared error, weighted if `criterion` is, among the distributions
+        that the fit tried. It is no bound for other distributions. After a fit to the default set,
+        `worst_mse_strategy` may find one with an error a few per cent larger. After a fit to a
+        narrow set of your own, the error elsewhere can be far larger.
     lower_bound : float
         No additive estimator that treats the classes alike has a smaller `worst` on that set.
     strategies : tuple of Strategy
@@ -59,10 +62,12 @@ class OptimisedEstimator(AdditiveEstimator):
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         title, rows = super()._summary()
-        error = "worst weighted error" if self.criterion == "weighted" else "worst error"
+        error = "weighted root mean square" if self.criterion == "weighted" else "root mean square"
         return title, rows | {
-            error: f"{self.worst:.4f} (root mean square, on the distributions it was fitted to)",
-            "lower bound": f"{self.lower_bound:.4f}",
+            "worst error": f"{self.worst:.4f} ({error}) among the distributions that the fit "
+            "tried. Others may be worse",
+            "lower bound": f"{self.lower_bound:.4f}: no additive estimator that treats the classes "
+            "alike has a smaller worst error",
         }
 
 
@@ -74,7 +79,10 @@ def optimised_estimator(
     criterion: str = "minimax",
     rng: Seed = None,
 ) -> OptimisedEstimator:
-    r"""Find the minimax table: the additive estimator with the least worst mean squared error.
+    r"""Find the additive estimator whose worst error over a set of distributions is least.
+
+    The error is the mean squared one. The set is finite, so the result is close to the minimax
+    table for all distributions only as far as the set holds the hardest of them.
 
     Parameters
     ----------

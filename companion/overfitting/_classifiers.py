@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from companion.overfitting._matrix import Flags, Floats, Integers, check_cells, distinct_columns
-from companion.overfitting._sample import check_points, check_two_classes
+from companion.overfitting._points import check_points, check_two_classes
 
 
 def threshold_errors(X: ArrayLike, y: ArrayLike) -> Integers:

@@ -11,7 +11,7 @@ from companion._checks import check_count
 from companion._progress import progress
 from companion.overfitting._counting import Binomials
 from companion.overfitting._matrix import Floats, Integers
-from companion.overfitting._sample import check_points, check_two_classes
+from companion.overfitting._points import check_points, check_two_classes
 
 #: The time grows as the square of the number of objects.
 MAX_OBJECTS = 100_000

@@ -154,7 +154,7 @@ class Overfitting(Result):
 
         n_objects, n_algorithms = self._errors.shape
         sampled = f"{self.n_splits:,} at random; {100 * self.level:g}% intervals"
-        return f"Overfitting by {float(self.eps):g} or more", {
+        return f"The probability of overfitting by {float(self.eps):g} or more", {
             "chosen algorithm": figure(self.value, self.interval),
             "some algorithm": figure(self.uniform, self.uniform_interval),
             "equivalent number": figure(self.effective, self.effective_interval)
@@ -212,7 +212,7 @@ def probability(
     Two algorithms err on different halves of four objects.
 
     >>> probability([[1, 0], [1, 0], [0, 1], [0, 1]], n_train=2, eps=0.5)
-    Overfitting by 0.5 or more
+    The probability of overfitting by 0.5 or more
       chosen algorithm   0.3333
       some algorithm     0.3333
       equivalent number  2.000

@@ -64,8 +64,10 @@ def learning_curve(
     it. A model is fitted to the window, and tested on all the rest. Windows are not stratified,
     since new samples would not be. One further fit, to all rows, comes first and checks the model.
 
-    The variance is that between the rows' mean errors, plus calibrated allowances: for answers that
-    change with the training set, for an error near the baseline, and for errors too rare to see.
+    Each row's errors are averaged over the models that were tested on it, and the spread of these
+    averages gives a first variance. Allowances, calibrated by simulation, are then added: for
+    answers that change with the training set, for an error near the baseline, and for kinds of
+    error too rare to be in the sample.
 
     Examples
     --------

@@ -8,6 +8,8 @@ from companion._results import (
     CALIBRATED,
     Interval,
     Result,
+    counted,
+    fits_made,
     in_points,
     interval_phrase,
     interval_row,
@@ -104,23 +106,21 @@ class LearningCurve(Result):
         )
 
     def _summary(self) -> tuple[str, dict[str, str]]:
-        rows = {}
+        rows = {"trained on": f"error rate [{100 * self.level:g}% interval]"}
         for point in self.table.itertuples():
             label = f"{point.n_train:,} rows"
             if "n_groups" in self.table:
-                label += f", {point.n_groups:,} group{'s' * (point.n_groups > 1)}"
+                label += f", {counted(point.n_groups, 'group')}"
             rows[label] = f"{point.error:.3f} {Interval(point.low, point.high):.3f}"
         half, most = self.gain_sizes
-        rows["gain"] = f"{self.gain:#.3g}, from {half:,} rows to {most:,}"
+        rows["gain"] = f"{self.gain:#.3g}: the error at {half:,} rows less that at {most:,}"
         rows |= interval_row(self.gain_interval, self.level, CALIBRATED)
         rows["would more help?"] = self._answer()
         rows["estimates"] = (
-            "the expected risk after training on a new sample of each size, with a "
-            f"{100 * self.level:g}% interval for each size by itself"
+            "the expected risk after training on a new sample of each size. The level is for each "
+            "interval by itself"
         )
         rows["baseline"] = f"{self.baseline:#.3g}, by always answering the commonest class"
         rows["assumes"] = self.assumes
-        rows["work"] = f"{self.n_fits:,} fits"
-        if self.n_one_class:
-            rows["work"] += f"; {self.n_one_class:,} of them saw one class only"
+        rows["work"] = fits_made(self.n_fits, self.n_one_class)
         return "Learning curve of the error rate", rows

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from companion._checks import check_choice, check_level, check_share
+from companion.planning._crossing import MAX_OBJECTS, find_crossing, power_at
 from companion.planning._goals import BelowLimit, Goal, WithinWidth
 from companion.planning._sample_size import SampleSize
-from companion.planning._search import MAX_OBJECTS, find_crossing, power_at
 
 #: Nearer to 0 or 1, the rounding of the sums would decide the size.
 LEAST_POWER, MOST_POWER = 0.01, 0.9999

@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from companion._checks import check_count
 from companion._results import Result
+from companion.planning._crossing import power_at
 from companion.planning._goals import Goal
-from companion.planning._search import power_at
 
 #: A plan may be asked about sizes well past its own.
 MAX_SIZE_ASKED = 10**8
+_AIMS = {"limit": "show a limit", "width": "get a narrow interval", "gap": "detect a gap"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -155,23 +156,23 @@ class SampleSize(Result):
         else:
             # Rounded down, so that a chance is never shown as a certainty.
             rows["power"] = (
-                f"{floor(round(10_000 * self.power, 6)) / 100:g}% at that size, and at least "
-                f"{_typed(self.target_power)} at every larger one"
+                f"the chance of reaching the goal is {floor(round(10_000 * self.power, 6)) / 100:g}"
+                f"% at that size, and at least {_typed(self.target_power)} at every larger one"
             )
             rows["if"] = self._premise()
         if self.max_errors is not None:
             rows["pass mark"] = f"no more than {self.max_errors:,} of {self.n_test:,} wrong"
         if self.n_first < self.n_test:
             rows["fewer"] = (
-                f"exactly {self.n_first:,} would do, but {self.n_test - 1:,} would not: power is "
-                "saw-toothed"
+                f"exactly {self.n_first:,} would do, but {self.n_test - 1:,} would not. Errors are "
+                "whole numbers, so the power rises in a saw-tooth"
             )
         models = "both models" if self.goal == "gap" else "the model"
         rows["assumes"] = (
             f"independent objects from the same source as new ones, with {models} and the size "
             "fixed before the test"
         )
-        return f"Test size for a {self.goal}", rows
+        return f"The size of a test to {_AIMS[self.goal]}", rows
 
 
 def _typed(share: float) -> str:

@@ -8,12 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from companion._candidates import point_name
+from companion._model_names import point_name
 from companion.overfitting import SelectionAudit
-from companion.plots._style import colour, look
+from companion.plots._names import metric_words
+from companion.plots._style import GREY, colour, look
 from companion.risk import SearchAudit
-
-_LABELS = {"error": "Error rate", "roc_auc": "AUC", "brier": "Brier score"}
 
 
 class _Shown(NamedTuple):
@@ -54,7 +53,7 @@ def draw_audit(audit: SelectionAudit | SearchAudit, *, ax: Axes | None = None) -
     if audit.apparent is not None:
         ax.plot(1, audit.apparent, **look("empirical", label="Apparent", ls="", ms=9, zorder=4))
     size, label = np.clip(200 / n_models, 2.5, 5), "Other models" * (n_models > 1)
-    ax.plot(range(2, n_models + 1), shown.others, "o", color="#767676", ms=size, label=label)
+    ax.plot(range(2, n_models + 1), shown.others, "o", color=GREY, ms=size, label=label)
     if shown.corrected is not None:
         ax.axhline(shown.corrected, color=green, label="Corrected")
     if audit.interval is not None:
@@ -75,7 +74,7 @@ def draw_audit(audit: SelectionAudit | SearchAudit, *, ax: Axes | None = None) -
 
 def _of_selection(audit: SelectionAudit) -> _Shown:
     others = np.sort(audit.models["error"].to_numpy())[1:]
-    return _Shown(others, audit.corrected, _LABELS["error"], f"Winner: {audit.best}")
+    return _Shown(others, audit.corrected, metric_words("error"), f"Winner: {audit.best}")
 
 
 def _of_search(audit: SearchAudit) -> _Shown:
@@ -84,9 +83,8 @@ def _of_search(audit: SearchAudit) -> _Shown:
         ranked = audit.models.drop(index=audit.best_index).sort_values("score", ascending=False)
         others = ranked["apparent"].tolist()
     name = point_name(audit.best) if isinstance(audit.best, dict) else audit.best
-    words = _LABELS.get(audit.metric, audit.metric.replace("_", " ").capitalize())
     title = "The search's winner" if name is None else f"Winner: {name}"
-    return _Shown(others, audit.corrected, words, title)
+    return _Shown(others, audit.corrected, metric_words(audit.metric), title)
 
 
 def _fit_heights(ax: Axes, values: list[float | None]) -> None:

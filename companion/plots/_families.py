@@ -14,7 +14,7 @@ from scipy.sparse import coo_array
 from companion._checks import check_count
 from companion._error_matrix import check_error_matrix
 from companion.overfitting import ConnectivityGraph
-from companion.plots._style import PALETTE
+from companion.plots._style import GREY, PALETTE
 
 _SWEEPS = 20
 
@@ -80,7 +80,7 @@ def draw_connectivity_graph(
     edges = graph.edges[graph.edges[:, 1] < heights.size]
     points = np.column_stack([_places(heights, edges), heights])
     ax = plt.subplots()[1] if ax is None else ax
-    ax.add_collection(LineCollection(list(points[edges]), colors="#767676", linewidths=0.7))
+    ax.add_collection(LineCollection(list(points[edges]), colors=GREY, linewidths=0.7))
     size = np.clip(400 / np.bincount(heights).max(), 4, 36)
     ax.scatter(points[:, 0], heights, s=size, color=PALETTE[0], zorder=3)
     ax.set(xticks=[], ylabel="Errors $m$")

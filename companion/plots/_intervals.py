@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from companion._results import kind_in_words
 from companion.overfitting import SelectionAudit
 from companion.plots._names import fit_name, metric_words, named_results
-from companion.plots._style import PALETTE, look
+from companion.plots._style import GREY, PALETTE, STRIPE, look
 from companion.risk import (
     Evaluation,
     ModelComparison,
@@ -19,7 +20,7 @@ from companion.risk import (
     SearchAudit,
 )
 
-MOST_ROWS, NAME_WIDTH, STRIPE = 200, 20, "#F3F3F3"
+MOST_ROWS, NAME_WIDTH = 200, 20
 _ESTIMATES, _AUDITS = (Evaluation, RiskEstimate), (SearchAudit, SelectionAudit)
 _DIFFERENCES = (ModelComparison, PredictionComparison)
 _MAKERS = (
@@ -28,9 +29,9 @@ _MAKERS = (
 #: The mark of each kind of interval, and of an estimate that has none.
 _MARKS: dict[str | None, dict[str, Any]] = {
     "exact": {"color": PALETTE[0], "marker": "o", "label": "Exact"},
-    "empirical": {"color": PALETTE[2], "marker": "s", "label": "Calibrated"},
+    "calibrated": {"color": PALETTE[2], "marker": "s", "label": "Calibrated"},
     "approximate": {"color": PALETTE[1], "marker": "D", "label": "Approximate"},
-    None: {"color": "#767676", "marker": "x", "linestyle": "", "label": "No interval"},
+    None: {"color": GREY, "marker": "x", "linestyle": "", "label": "No interval"},
 }
 
 
@@ -148,8 +149,8 @@ def _read_results(results: Any) -> tuple[list[_Row], str, bool]:
         own = [metric] * (not one_metric and metric.lower() != str(name).lower())
         own += [level] * (not one_level)
         shown = f"{name} ({', '.join(own)})" if own else "" if name is None else name
-        kind = getattr(result, "interval_kind", "empirical") if result.interval else None
-        rows.append(_Row(shown, _estimate(result), result.interval, kind))
+        kind = getattr(result, "interval_kind", "calibrated") if result.interval else None
+        rows.append(_Row(shown, _estimate(result), result.interval, kind and kind_in_words(kind)))
     interval = f"with {levels[0]} interval" if one_level else "with interval"
     if sorts == {True}:
         what = f"{metrics[0]}: first less second" if one_metric else "First less second"
@@ -191,12 +192,16 @@ def _read_table(table: pd.DataFrame) -> tuple[list[_Row], str, bool]:
     for name, estimate, interval, kind in zip(
         table.index, table[value], intervals, kinds, strict=True
     ):
-        if interval is not None and (not isinstance(kind, str) or kind not in _MARKS):
+        if interval is not None and (
+            not isinstance(kind, str) or kind_in_words(kind) not in _MARKS
+        ):
             raise ValueError(
-                "the kind of an interval must be 'exact', 'empirical' or 'approximate', got "
+                "the kind of an interval must be 'exact', 'calibrated' or 'approximate', got "
                 f"{kind!r:.60} in row {name!r:.60}"
             )
         shown = metric_words(str(name)) if table.index.name == "metric" else name
         figure = None if pd.isna(estimate) else float(estimate)
-        rows.append(_Row(shown, figure, interval, None if interval is None else kind))
+        rows.append(
+            _Row(shown, figure, interval, None if interval is None else kind_in_words(kind))
+        )
     return rows, f"{metric_words(value)}, with interval", False

@@ -8,11 +8,11 @@ from matplotlib.ticker import MaxNLocator
 
 from companion._checks import check_count
 from companion.overfitting import Leaderboard
-from companion.plots._style import colour
+from companion.plots._names import fit_name
+from companion.plots._style import GREY, STRIPE, colour
 
-GREY, STRIPE = "#767676", "#F3F3F3"
 #: A longer name loses its middle.
-LONGEST_NAME = 26
+NAME_WIDTH = 26
 
 
 def draw_leaderboard(board: Leaderboard, *, top: int = 20, ax: Axes | None = None) -> Axes:
@@ -61,7 +61,7 @@ def draw_leaderboard(board: Leaderboard, *, top: int = 20, ax: Axes | None = Non
     spans = shown["worst_rank"] - shown["best_rank"] + 1
     ranks.barh(rows, spans, 0.55, shown["best_rank"] - 0.5, color=faces, edgecolor=colours, lw=0.9)
 
-    ax.set_yticks(rows, [_short(name) for name in shown.index], parse_math=False)
+    ax.set_yticks(rows, [fit_name(name, NAME_WIDTH) for name in shown.index], parse_math=False)
     ends = zip(shown["best_rank"], shown["worst_rank"], strict=True)
     ranks.set_yticks(rows, [f"{best}" + f"–{worst}" * (worst > best) for best, worst in ends])
     ranks.yaxis.tick_right()
@@ -107,9 +107,3 @@ def _add_key(ax: Axes, board: Leaderboard, blue: str) -> None:
         columnspacing=1,
     )
     key.set_in_layout(False)  # It is wider than its panel. The title makes room for it.
-
-
-def _short(label: object) -> str:
-    name = ", ".join(map(str, label)) if isinstance(label, tuple) else str(label)
-    name, half = " ".join(name.split()), LONGEST_NAME // 2
-    return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"

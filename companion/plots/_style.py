@@ -13,11 +13,13 @@ from companion._checks import check_choice
 #: Colours for curves that are no estimator. Each has 3:1 contrast on white.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#3B1F8F", "#6B4C00")
 _BLUE, _ORANGE, _GREEN, _PINK, _INDIGO, _BROWN = PALETTE
+#: For what is in the background, and for every other row of a list.
+GREY, STRIPE = "#767676", "#F3F3F3"
 _HOLLOW = {"markerfacecolor": "white"}
 
 _LOOKS: dict[str, dict[str, Any]] = {
     "truth": {"color": "black", "linestyle": "--", "zorder": 5, "label": "Truth"},
-    "target": {"color": "#767676", "linestyle": ":", "label": "Target"},
+    "target": {"color": GREY, "linestyle": ":", "label": "Target"},
     "empirical": {"color": _ORANGE, "marker": "v", "label": "Empirical risk"},
     "holdout": {"color": _BLUE, "marker": "o", "label": "Hold-out"},
     "kfold": {"color": _GREEN, "marker": "s", "label": "K-fold"},

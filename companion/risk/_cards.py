@@ -1,15 +1,16 @@
 """The rows and sentences that the results of several calls have in common."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from companion._results import Interval, figure, interval_phrase
+from companion._results import Interval, counted, figure, interval_phrase
 from companion.risk._row_dependence import Groups, Series
 from companion.risk._tables import Tables
 from companion.risk._time import moment
-from companion.risk._wording import counted
 from companion.risk.metrics._base import Metric, UndefinedMetricError
 from companion.risk.metrics._choice import METRICS
 from companion.risk.metrics._outcomes import Outcomes
@@ -52,26 +53,31 @@ def reversal_row(metric: Metric, interval: Interval | None) -> dict[str, str]:
 
 
 def class_row(result: Tables, n_classes: int) -> dict[str, str]:
-    """Give each class's error with its counts and interval."""
-    parts = []
+    """Give a line to each class: its error rate, the interval, and the rows behind them."""
+    tests = result._kept.outcomes
+    errors: dict[Any, str | None] = {}
+    # With repeats or weights, the rate is no ratio of two counts of rows.
+    is_count = tests.repeats == 1 and tests.weight is None
     for label, row in result._by_class(CLASSES_SHOWN).iterrows():
         if pd.isna(row["error"]):
-            parts.append(f"no test in {label!r}")
+            errors[label] = None
             continue
-        counts = f"{round(row['n_errors'], 1):,.10g} of {row['n_test']:,}"
-        if result._kept.outcomes.weight is not None:
-            counts += " before weighting"
+        text = figure(row["error"])
         if not pd.isna(row["low"]):
-            counts += f"; {row['low']:#.2g} to {row['high']:#.2g}"
-        parts.append(
-            f"{row['error']:#.3g} in {'class ' * (not isinstance(label, str))}{label!r} ({counts})"
+            text += f" {Interval(row['low'], row['high'])}"
+        rows = counted(row["n_test"], "row")
+        errors[label] = text + (
+            f", wrong on {round(row['n_errors']):,} of {rows}" if is_count else f", on {rows}"
         )
-    return {"error by class": listed(parts, n_classes, "by_class()")}
+    return class_lines(errors, n_classes, "by_class()")
 
 
-def listed(parts: list[str], total: int, where: str) -> str:
-    more = total - CLASSES_SHOWN
-    return ", ".join(parts[:CLASSES_SHOWN] + [f"and {more} more in {where}"] * (more > 0))
+def class_lines(errors: Mapping[Any, str | None], n_classes: int, where: str) -> dict[str, str]:
+    """List the first classes, and say where the others are."""
+    lines = [f"class {label!r}: {text or 'not tested'}" for label, text in errors.items()]
+    if n_classes > CLASSES_SHOWN:
+        lines[CLASSES_SHOWN:] = [f"and {n_classes - CLASSES_SHOWN} more in {where}"]
+    return {"error by class": "\n".join(lines)}
 
 
 def period_row(result: Tables) -> dict[str, str]:
@@ -82,7 +88,7 @@ def period_row(result: Tables) -> dict[str, str]:
     name = table.columns[3]
     values = ", ".join("none" if pd.isna(each) else figure(each, 2) for each in table[name])
     span = f"from {moment(table['start'].iloc[0])} to {moment(table['end'].iloc[-1])}"
-    return {f"{name} by period": f"{values}, {span}"}
+    return {f"{name} by period": f"{values}\nin {counted(len(table), 'block')} of time, {span}"}
 
 
 def clipping_row(metric: Metric, tests: Outcomes) -> dict[str, str]:
@@ -103,7 +109,7 @@ def pooling_row(metric: Metric, n_splits: int) -> dict[str, str]:
         return {}
     if metric.degree > 1:
         return {
-            "pooling": "the mean of the AUCs of the splits that test more than one class, as the "
-            "scores of different fits may not be comparable"
+            "pooling": "each split that tests more than one class has its own AUC, and these are "
+            "averaged: the scores of different fits may not be comparable"
         }
-    return {"pooling": "the predictions of all splits are taken together"}
+    return {"pooling": "the metric is computed once, from the predictions of all the splits"}

@@ -6,12 +6,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from companion._results import Interval, Result
+from companion._results import Interval, Result, counted
 from companion.risk._evidence import Evidence
 from companion.risk._row_dependence import Independent
 from companion.risk._test_set import check_held_out
 from companion.risk._two_models import TwoModels
-from companion.risk._wording import counted
 from companion.risk.metrics._base import Metric, naming
 from companion.risk.metrics._paired import Difference, delong_p, inverted_p, mcnemar_p
 from companion.risk.metrics._reading import Widening
@@ -86,7 +85,7 @@ class PredictionComparison(TwoModels, Result):
         return "< 1e-10" if (self.p_value or 0) < 1e-10 else f"= {self.p_value:.2g}"
 
     def _summary(self) -> tuple[str, dict[str, str]]:
-        rows = self._rows("estimates")
+        rows = self._rows()
         if self.p_value is not None:
             rows["p-value"] = f"{self._p_in_words.removeprefix('= ')}, by {self.test}"
             if self.test == DELONG and self.p_value < 1 - self.level and not self.better:
@@ -111,7 +110,8 @@ def compare_predictions(
 ) -> PredictionComparison:
     """Tell whether one fitted model is better than another, from their predictions.
 
-    Rows on which the two agree cancel, so it can part models whose own intervals overlap.
+    Rows on which the two agree cancel out. So it can show a difference between two models even
+    where their own intervals overlap.
 
     Parameters
     ----------
@@ -134,9 +134,9 @@ def compare_predictions(
     DeLong's for one AUC. Those tests need independent rows of equal weight. In every other case it
     is the least ``1 - level`` at which the interval leaves out 0.
 
-    Each end of the interval allows for an unseen row that favours one model as much as it can. For
-    precision and F1, where the models count different rows, Newcombe's method joins their own
-    intervals.
+    As in `evaluate`, each end of the interval is found after adding an imaginary row, here one that
+    favours one model as much as it can. Precision and F1 count different rows for each model, so
+    for these Newcombe's method joins the two models' own intervals.
 
     Examples
     --------

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from companion._checks import Seed, check_rng
 from companion._progress import counting_fits
-from companion._results import Interval, Result
+from companion._results import Interval, Result, fits_made
 from companion.risk import _cards, _wording
 from companion.risk._evidence import Verdict
 from companion.risk._experiment import Experiment
@@ -99,17 +99,14 @@ class ModelComparison(TwoModels, Result):
         return f"The {'forward' if self._forward else 'cross'}-validated {self._in_words()}"
 
     def _summary(self) -> tuple[str, dict[str, str]]:
-        rows = self._rows("errors" if self.metric == "error" else self.metric)
+        rows = self._rows()
         rows["verdict"] = self._verdict
+        rows["discordance"] = f"in {self.discordance:.1%} of the tests, just one of the two erred"
         rows["estimates"] = self.estimand
         rows |= _cards.pooling_row(self._metric, 2)
         rows["assumes"] = self.assumes
-        rows["work"] = (
-            f"{self.n_fits} fits; just one model erred in {self.discordance:.1%} of tests"
-        )
-        if self.n_one_class:
-            rows["work"] += f"; {self.n_one_class} of the fits saw one class only"
-        return "Two models on the same splits", rows
+        rows["work"] = fits_made(self.n_fits, self.n_one_class)
+        return f"The {self._metric.words} of two models on the same splits", rows
 
 
 def compare_models(
@@ -134,8 +131,9 @@ def compare_models(
 ) -> ModelComparison:
     """Tell whether one classifier is better than another, by its risk or another metric.
 
-    Both are cross-validated on the same splits, as in `estimate_risk`. Rows on which
-    both are right or both are wrong cancel, so it can part models whose own intervals overlap.
+    Both are cross-validated on the same splits, as in `estimate_risk`. Rows on which both are right
+    or both are wrong cancel out. So it can show a difference between two models even where their
+    own intervals overlap.
 
     Parameters
     ----------
@@ -206,7 +204,7 @@ def compare_models(
         interval=verdict.interval,
         interval_note=verdict.note,
         level=options.level,
-        estimand=_wording.of_metric(estimand, chosen) + _wording.on_new_groups(design),
+        estimand=_wording.of_metric(estimand, chosen) + _wording.on_which_rows(design),
         discordance=n_discordant / int(one.tested.tests.sum()),
         n_fits=sum(fitter.n_fits for fitter in fitters),
         n_one_class=sum(fitter.n_one_class for fitter in fitters),

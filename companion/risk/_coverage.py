@@ -12,7 +12,7 @@ from companion._checks import Seed, check_choice, check_count, check_level, chec
 from companion.risk._models import check_model
 from companion.risk._options import DEFAULT_FOLDS, PUBLISHED
 from companion.risk._simulation import simulate
-from companion.risk._trials import CALLS, Study, Trial
+from companion.risk._study import CALLS, Measurement, Study
 from companion.risk._truth import check_points
 from companion.risk.metrics._base import Metric
 from companion.risk.metrics._choice import check_metric, is_list_of_metrics
@@ -128,10 +128,10 @@ def coverage_study(
     names = _check_intervals(intervals, metrics, dependent=bool(third), fitted=n_test is not None)
     study = Study(model, task, metrics, names, level)
     measure = study.of_method if n_test is None else partial(study.of_fitted, study.truths(model))
-    trials = simulate(measure, task, n_train=n_rows, n_samples=n_samples, rng=rng, n_jobs=n_jobs)
+    measured = simulate(measure, task, n_train=n_rows, n_samples=n_samples, rng=rng, n_jobs=n_jobs)
     rows = []
     for place, name in product(range(len(metrics)), names):
-        given = [each[place, name] for each in trials if each and (place, name) in each]
+        given = [each[place, name] for each in measured if each and (place, name) in each]
         if len(given) < 2:
             raise ValueError(
                 f"only {len(given)} of the {n_samples} samples got the interval {name!r} for the "
@@ -175,17 +175,17 @@ def _check_intervals(
     return names
 
 
-def _summarise(trials: list[Trial], n_samples: int) -> dict[str, float]:
-    low, high, risk, n_fits = np.transpose(trials)
+def _summarise(measured: list[Measurement], n_samples: int) -> dict[str, float]:
+    low, high, risk, n_fits = np.transpose(measured)
     coverage = np.count_nonzero((low <= risk) & (risk <= high)) / n_samples
     return {
         "coverage": coverage,
         "coverage_se": np.sqrt(coverage * (1 - coverage) / n_samples),
         "too_low": np.count_nonzero(high < risk) / n_samples,
         "too_high": np.count_nonzero(low > risk) / n_samples,
-        "withheld": (n_samples - len(trials)) / n_samples,
+        "withheld": (n_samples - len(measured)) / n_samples,
         "width": np.mean(high - low),
-        "width_se": np.std(high - low, ddof=1) / np.sqrt(len(trials)),
+        "width_se": np.std(high - low, ddof=1) / np.sqrt(len(measured)),
         "n_fits": round(n_fits.mean()),
         "risk": risk.mean(),
     }

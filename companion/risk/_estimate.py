@@ -67,7 +67,8 @@ def estimate_risk(
         a table of costs, as in `evaluate`. Labels come from ``predict``, so a threshold that the
         model tunes for itself is judged with it. Scores come from ``predict_proba`` or, for AUC,
         from ``decision_function``. The result's ``metrics()`` gives the others from the same fits.
-        The last three methods and the published intervals are for the error rate and accuracy.
+        The methods ``"combined"``, ``".632"`` and ``".632+"``, and the published intervals, take
+        only the error rate and accuracy.
     pos_label : label, optional
         The positive class. All the others are negative. It may be left out if the labels are 0 and
         1, -1 and 1, or False and True.
@@ -77,8 +78,8 @@ def estimate_risk(
         - ``"loo"``: leave one out.
         - ``"kfold"``: cross-validation, with the default interval if there are 5 folds or more.
         - ``"subsamples"``: many random splits.
-        - ``"bootstrap"``: all errors on left-out rows over all left-out rows.
-        - ``"combined"``: empirical risk and the bootstrap, at weights 1/e and 1 - 1/e.
+        - ``"bootstrap"``: train on resamples, and test on the rows that each leaves out.
+        - ``"combined"``: the training error and the bootstrap, at weights 1/e and 1 - 1/e.
         - ``".632"``, ``".632+"``: Efron and Tibshirani's estimates.
     groups : array-like, optional
         Rows with equal values (one patient, one author) stay on one side of every split. Sizes
@@ -116,7 +117,8 @@ def estimate_risk(
         rows is skipped. Splits get the default interval if each pass tests every row once, on a
         model fitted to all the other folds.
     interval : str or None, default "auto"
-        ``"auto"`` gives an interval where an honest one is known. None saves its extra fits.
+        ``"auto"`` gives an interval if the method has one that can be trusted. None gives no
+        interval, and saves the fits that it takes.
         The rest are published approximations, for independent rows. Each has its own defaults,
         with no stratification. One that shrinks to a point is withheld, with a warning.
 
@@ -144,15 +146,17 @@ def estimate_risk(
     out shows how the folds' errors depend on one another. Those fits and a pass with smaller folds
     show the slope of the learning curve. The model fitted to all rows, which is returned as
     ``model``, is compared with the folds' models on made-up objects, each a mix of two rows.
-    `IntervalParts` has the formula. With the default folds the call takes at most 120 fits, or 20
+    `IntervalParts` has the formula. With the default folds the call takes at most 120 fits, or 16
     from 20,000 rows up.
 
-    Predictions are pooled: the error rate is all errors over all tests, and not the mean of the
-    splits' rates, and so for the other metrics. AUC is the exception, because scores of different
-    fits need not be comparable. It is the mean of the AUCs of the splits that test both classes.
+    A metric is computed once, from the predictions of all the splits. So the error rate is all the
+    errors divided by all the tests, and not the mean of the splits' rates. AUC is the exception,
+    because scores of different fits need not be comparable. It is the mean of the AUCs of the
+    splits that test both classes.
 
-    A model that has scores is asked for them, so that ``metrics()`` can give AUC. To save memory,
-    with over 20 classes and a million rows times classes, it is asked only if `metric` needs them.
+    A model's scores are recorded even if `metric` does not need them, so that ``metrics()`` can
+    give AUC. To save memory, that is skipped if there are over 20 classes and over a million
+    scores (rows times classes).
 
     With `time`, the interval is built from ten blocks of the tests. Further fits on the later half
     of each training part show the slope of the learning curve.
@@ -232,7 +236,8 @@ def compare_estimators(
     -------
     DataFrame
         A row per method. The columns are ``estimate``, ``interval`` (an `Interval` or None),
-        ``interval_kind``, ``n_fits`` (the method's cost when run alone) and ``estimand``.
+        ``interval_kind``, ``n_fits`` (the method's cost when run alone) and ``estimand``, as in
+        `RiskEstimate`.
 
     Examples
     --------

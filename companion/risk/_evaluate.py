@@ -6,12 +6,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from companion._results import Interval, Result, figure, interval_row
+from companion._results import Interval, Result, counted, figure, interval_row
 from companion.risk import _cards
 from companion.risk._evidence import Evidence
 from companion.risk._tables import Tables
 from companion.risk._test_set import FOR_SCORES, check_held_out
-from companion.risk._wording import counted
 from companion.risk.metrics._base import Metric, naming
 
 
@@ -31,7 +30,8 @@ class Evaluation(Tables, Result):
         A confidence interval for the model's metric on new objects. None if there are too few
         groups or times.
     interval_kind : {"exact", "empirical", None}
-        An exact interval covers by a theorem. An empirical one has covered in simulations.
+        An exact interval has a proof. ``"empirical"`` is the kind that cards and tables call
+        *calibrated*: it rests on simulations.
     interval_note : str
         What the interval rests on, or why there is none.
     level : float
@@ -125,7 +125,7 @@ def evaluate(
     y : array-like
         The true labels. The other arguments are matched to them by position.
     predicted : array-like, optional
-        The model's labels. Every metric but the three of scores needs them.
+        The model's labels. All metrics need them but AUC, the Brier score and log loss.
     scores : array-like, optional
         For two classes, one column: the score of the positive class. Or a column for each class,
         in sorted order, unless a table's columns are named by the classes. AUC takes any numbers
@@ -170,10 +170,13 @@ def evaluate(
     each has Clopper and Pearson's exact interval. So has J = TP / (TP + FP + FN), and with it
     F1 = 2J / (1 + J).
 
-    The other intervals, and those with weights, extend that one. Each end allows for one more row
-    that is as bad, or as good, as can be (half a row for AUC), and for the skew of the losses. Log
-    loss has no worst case, so a rare and far worse loss than any seen can escape its interval.
-    Groups and time widen every interval by the dependence that the rows show.
+    The other intervals, and all those with weights, are calibrated by simulation. A small test may
+    miss a rare kind of row. So the pessimistic end is found after adding one imaginary row that is
+    as bad as can be, and the optimistic end after adding one as good (for AUC, half a row). Both
+    ends also allow for the skew of the losses. Log loss has no worst case, so its interval can be
+    too low if the model sometimes has a far larger loss than any in the test.
+
+    With groups or time, the interval is widened by as much as the rows are seen to err together.
 
     Examples
     --------

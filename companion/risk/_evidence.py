@@ -16,9 +16,9 @@ from companion.risk.metrics._outcomes import Floats, Outcomes
 from companion.risk.metrics._paired import Difference, ErrorDifference
 from companion.risk.metrics._reading import Reading, Widening
 
-EXACT = "exact: Clopper-Pearson, for independent rows"
-STRATIFIED = "the binomial law needs a plain random split; pass stratify=False"
-UNFITTED = "the model fails on most training parts that lack two folds"
+EXACT = "exact (Clopper-Pearson), for independent rows"
+STRATIFIED = "it needs a plain random split, and this one is stratified. Pass stratify=False"
+UNFITTED = "the model fails on most training parts that lack two folds, and those fits are needed"
 UNDEFINED = "the further fits that it needs give this metric no value"
 
 

@@ -1,4 +1,4 @@
-"""The default interval's formula: Clopper and Pearson's, at the number of rows that were earned.
+"""The default interval's formula: Clopper and Pearson's, as if from a test on fewer rows.
 
 The covariance of the folds rests on an identity. The constants here rest on simulations, which
 benchmarks/bench_coverage.py repeats, on further settings too.
@@ -35,13 +35,14 @@ class IntervalParts(Result):
     Attributes
     ----------
     estimate : float
-        The cross-validated error :math:`\hat R`. More than ten folds are merged into at most ten
-        for the interval: this is then their error, and `fall` or `jump` reaches to the other.
+        The cross-validated error :math:`\hat R`. If there are more than ten folds, the interval
+        merges them into at most ten, and this is the error of the merged folds. `fall` or `jump`
+        is then made large enough to reach the result's own estimate.
     n_rows : int
         The size :math:`N` of the sample.
     groups : float
-        The design effect: 1 for independent rows, and up to the size of a group. With time it
-        includes Student's allowance for the few blocks, at the level of the call.
+        The design effect: 1 for independent rows, and up to the size of a group. With time it is
+        measured on a few blocks, so it is raised by Student's t, at the level of the call.
     covariance : float
         What the folds' covariances add, as measured by leaving two folds out. It is noisy, and may
         be negative.
@@ -58,7 +59,8 @@ class IntervalParts(Result):
         Whether the final model makes no training error. Its risk may then be 0 although the folds'
         models erred, so a lower end of less than one error in the sample becomes 0.
     probed : bool
-        Whether the models were compared on other objects. Texts and single features give no probes.
+        Whether the final model was compared with the folds' models on other objects. These are
+        made up by mixing rows, which cannot be done with texts or with a single feature.
 
     Examples
     --------
@@ -97,14 +99,16 @@ class IntervalParts(Result):
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         return "Parts of the default interval", {
-            "variance": f"{self.n_rows / self.length:.2f} times the binomial: {self.groups:.2f} "
-            f"for the {'rows' if self.groups == 1 else 'groups'}, {self.dependence:.2f} for the "
-            f"folds' dependence, {self.caution:.2f} for caution",
-            "length": f"{self.n_rows:,} rows are worth a test on {self.length:,.0f}",
-            "fall": f"{self.fall:.3f}, from the slope of the learning curve",
-            "jump": f"{self.jump:.3f}, from the final model's answers on other objects"
+            "variance": f"{self.n_rows / self.length:.2f} times that of a test on as many new "
+            f"rows: {self.groups:.2f} for the rows{' and their dependence' * (self.groups != 1)}, "
+            f"{self.dependence:.2f} for the folds' dependence, and {self.caution:.2f} for caution",
+            "length": f"these {self.n_rows:,} rows are worth a test on {self.length:,.0f} new ones",
+            "fall": f"{self.fall:.3f}: the risk may be this much lower than the estimate, as the "
+            "final model learns from more rows than the folds' models",
+            "jump": f"{self.jump:.3f}: it may be this much higher, as the final model answers "
+            "differently from them"
             if self.probed
-            else "not measured: these objects give no probes",
+            else "not measured: no objects could be made up on which to compare the models",
         }
 
 

@@ -52,13 +52,15 @@ def plan_interval(
     elif method == "holdout":
         return HoldOut(*setting)
     elif method != "kfold":
-        reason = "no honest one is known for this method; the default method has one"
+        reason = "this method has none that can be trusted. The default method has one"
     elif splits.forward:
         return Forward(*setting)
     elif sample.design.timeline is not None:
-        reason = "with time it needs each row to be tested once at most, and cv tests some again"
+        reason = "with time, no row may be tested twice, but cv tests some rows again"
     elif not (reason := SCOPE.objection(splits.layout, n_folds=splits.n_folds)):
         return Default(*setting, unlabelled)
+    elif splits.layout == "other":
+        reason += ". For rows in order of time, pass time"
     withheld = Withheld(*setting)
     withheld.reason = reason
     return withheld

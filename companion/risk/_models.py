@@ -49,8 +49,8 @@ def check_model(model: Any, name: str = "model", *, new_rows: bool = False) -> N
             f"{name} holds a {type(part).__name__} that is already fitted and frozen, or reached "
             "through a function, so it may have seen the test rows. "
             "Put it in unfitted. If it was fitted to other data, say so by wrapping "
-            "it in companion.Pretrained. To judge a fitted classifier, count its errors on new "
-            "objects and use binomial_interval"
+            "it in companion.Pretrained. To judge a fitted classifier, give its predictions "
+            "for new rows to evaluate"
         )
 
 

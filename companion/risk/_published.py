@@ -171,5 +171,5 @@ def _symmetric(source: str, centre: float, margin: float) -> Confidence:
     low, high = np.clip([centre - margin, centre + margin], 0, 1).tolist()
     if high - low < 1e-12:  # Equal rates leave a rounding error for a variance.
         return COLLAPSED
-    note = f"approximate: {source}; it can cover far less often than its level"
+    note = f"approximate: {source}. It can miss the truth far more often than stated"
     return Confidence(note, Interval(low, high), "approximate")

@@ -3,27 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from companion._results import Interval, Result, figure, interval_row
+from companion._results import Interval, Result, counted, figure, fits_made, interval_row
 from companion.risk import _cards
 from companion.risk._evidence import Evidence
 from companion.risk._formula import IntervalParts
 from companion.risk._predictions import Predictions
-from companion.risk._row_dependence import Series
 from companion.risk._tables import Tables
-from companion.risk._wording import counted
 from companion.risk.metrics._base import Metric
-
-#: Each method that tests on other rows, as a sentence names it.
-METHOD_NAMES = {
-    "holdout": "a hold-out test",
-    "loo": "leave-one-out",
-    "kfold": "cross-validation",
-    "subsamples": "repeated random splits",
-    "bootstrap": "the out-of-bag bootstrap",
-    "combined": "the combined bootstrap",
-    ".632": "the .632 bootstrap",
-    ".632+": "the .632+ bootstrap",
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,12 +29,11 @@ class RiskEstimate(Tables, Result):
     estimand : str
         Whose risk that is, in words.
     interval : Interval or None
-        A confidence interval for that risk; None where no honest one is known.
+        A confidence interval for that risk. None if the method has none that can be trusted.
     interval_kind : {"exact", "empirical", "approximate", None}
-        An exact interval covers by a theorem. An empirical one is calibrated: it has covered in
-        simulations, and has no proof. (The word has nothing to do with the method
-        ``"empirical"``, which is the training error.) An approximate one is a published formula
-        that has fallen short in some simulations.
+        An exact interval has a proof. ``"empirical"`` is the kind that cards and tables call
+        *calibrated*: in simulations it holds the truth about as often as `level` says, but there
+        is no proof. An approximate one is a published formula that falls short in some simulations.
     interval_note : str
         What the interval rests on, or why there is none.
     level : float
@@ -68,8 +53,8 @@ class RiskEstimate(Tables, Result):
         How many training parts had rows of one class only to learn from.
     seed_error : float or None
         Roughly how far another `rng` would move the estimate on the same data, as a standard
-        error, where there are repeats to judge by. It says whether more splits would help, and
-        nothing about the distance from the risk.
+        error. It says whether more splits would help, and nothing about the distance from the
+        risk. None unless the splits were drawn several times.
     model : classifier or None
         The fitted model whose risk is estimated, where the method fits it.
     predictions : Predictions or None
@@ -117,6 +102,7 @@ class RiskEstimate(Tables, Result):
     _metric: Metric = field(compare=False)
     _evidence: Evidence | None = field(compare=False)
     _baseline_rule: str
+    _method_name: str | None
     _n_splits: int
 
     def sentence(self) -> str:
@@ -131,21 +117,15 @@ class RiskEstimate(Tables, Result):
         commonest class gives 25.0%.
         """
         metric = self._metric
-        if self.method == "empirical":
+        if self._method_name is None:
             how = f"on the {self.n_test:,} training rows themselves"
         else:
-            method = "forward validation" if self._is_forward else METHOD_NAMES[self.method]
-            how = f"by {method} on {counted(self.n_test, 'row')}{_cards.in_groups(self)}"
+            how = f"by {self._method_name} on {counted(self.n_test, 'row')}{_cards.in_groups(self)}"
         return (
             f"The {metric.words} was {metric.show(self.estimate)} {how} "
             f"{_cards.in_brackets(metric, self.interval, self.level, self.interval_kind)}. "
             + _cards.context(self, self.baseline, self._baseline_rule)
         )
-
-    @property
-    def _is_forward(self) -> bool:
-        rows = None if self._evidence is None else self._evidence.rows
-        return self.method == "kfold" and isinstance(rows, Series)
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         rows = {"estimate": figure(self.estimate)}
@@ -162,26 +142,24 @@ class RiskEstimate(Tables, Result):
         rows |= self._class_row() | _cards.period_row(self)
         rows["baseline"] = f"{figure(self.baseline)}, by {self._baseline_rule}"
         rows["assumes"] = self.assumes
-        rows["work"] = (
-            f"{self.n_fits} {'fit' if self.n_fits == 1 else 'fits'}, {self.n_test:,} rows tested"
-        )
-        if self.n_one_class:
-            rows["work"] += f"; {self.n_one_class} of the fits saw one class only"
+        rows["work"] = self._work()
+        subject = "error rate (risk)" if self.metric == "error" else self._metric.words
+        how = "on the training rows" if self._method_name is None else f"by {self._method_name}"
+        return f"The {subject} {how}", rows
+
+    def _work(self) -> str:
+        text = f"{fits_made(self.n_fits, self.n_one_class)}; {counted(self.n_test, 'row')} tested"
         if self.seed_error:
-            rows["work"] += (
+            text += (
                 f"; another seed moves the estimate by about {float(f'{self.seed_error:.1g}'):g}"
             )
-        subject = "Risk" if self.metric == "error" else f"The {self._metric.words}"
-        return (
-            f"{subject} by method {self.method!r}" + ", forwards in time" * self._is_forward,
-            rows,
-        )
+        return text
 
     def _class_row(self) -> dict[str, str]:
         if self._evidence is not None:
             return _cards.class_row(self, len(self.class_errors))
-        parts = [
-            f"{'no test' if error is None else format(error, '#.3g')} in {label!r}"
+        errors = {
+            label: None if error is None else figure(error)
             for label, error in self.class_errors.items()
-        ]
-        return {"error by class": _cards.listed(parts, len(parts), "class_errors")}
+        }
+        return _cards.class_lines(errors, len(errors), "class_errors")

@@ -8,8 +8,8 @@ import numpy as np
 from companion._results import Interval
 from companion.risk import _wording
 from companion.risk._default import Default
-from companion.risk._estimators import MIXTURES, pooled
-from companion.risk._evidence import Verdict
+from companion.risk._estimators import MIXTURES, Estimate, pooled
+from companion.risk._evidence import Evidence, Verdict
 from companion.risk._experiment import Experiment
 from companion.risk._fitting import Fitter
 from companion.risk._holdout import proved_bound
@@ -73,67 +73,95 @@ class Run:
 
     def result(self, method: str | None = None) -> RiskEstimate:
         """Give the estimate, or that of another method that uses the same splits."""
-        method = method or self.method
-        experiment, sample, options, plan = self.experiment, self.sample, self.options, self.plan
-        design, tested, metric = sample.design, experiment.tested, experiment.metric
-        is_drawn = options.cv is None and method != "loo" and design.timeline is None
-        with naming(metric):
-            estimate = MIXTURES.get(method, pooled)(experiment, (options.n_folds or 1) * is_drawn)
-        evidence = None if method in MIXTURES else plan.evidence(experiment)
-        if isinstance(plan, Published):
-            note, interval, kind, own_estimate = plan.compute(experiment)
-            estimate = own_estimate or estimate
-            ends = interval and Interval(*sorted(map(metric.report, interval)))
-            verdict = Verdict(estimate.value, note, ends, kind)
-        elif isinstance(plan, Withheld):
-            verdict = Verdict(estimate.value, plan.reason)
-        else:
-            assert evidence is not None
-            verdict = evidence.judge(metric)
-        estimand = _wording.estimand(method, design, self.splits, options, len(experiment.trained))
-        if evidence is not None and evidence.refits is not None:
-            estimate = estimate._replace(model=experiment.final.model)
-            estimand = _wording.final_risk(design) + _wording.on_new_groups(design)
-        bound = None
-        if self.unlabelled is not None:
-            bound = proved_bound(experiment, self.unlabelled, options.level, self.rng)
-        class_errors = sorted(zip(sample.classes, estimate.by_class.tolist(), strict=True))
-        is_timed = design.timeline is not None and evidence is not None
-        shares = (
-            evidence.outcomes.class_weights / len(evidence.outcomes.row)
-            if evidence and is_timed
-            else sample.shares
-        )
-        baseline, rule = metric.baseline(shares)
+        method, experiment = method or self.method, self.experiment
+        metric, tested = experiment.metric, experiment.tested
+        estimate = self._estimate(method)
+        evidence = None if method in MIXTURES else self.plan.evidence(experiment)
+        estimate, verdict = self._judge(estimate, evidence)
+        is_for_final = evidence is not None and evidence.refits is not None
+        model = experiment.final.model if is_for_final else estimate.model
+        bound = self._proved_bound()  # This makes a fit, so it comes before they are counted.
+        baseline, baseline_rule = self._baseline(evidence)
+        slope = abs(metric.slope(estimate.value))
         return RiskEstimate(
             method=method,
             metric=metric.name,
             pos_label=metric.pos_label,
             estimate=metric.report(estimate.value),
-            estimand=_wording.of_metric(estimand, metric),
+            estimand=self._estimand(method, is_for_final),
             interval=verdict.interval,
             interval_kind=verdict.kind,
             interval_note=verdict.note,
-            level=options.level,
-            class_errors={label: None if np.isnan(rate) else rate for label, rate in class_errors},
-            baseline=metric.report(
-                design.baseline if metric.counts_errors and not is_timed else baseline
-            ),
+            level=self.options.level,
+            class_errors=self._class_errors(estimate),
+            baseline=baseline,
             n_test=tested.n_tested,
             n_fits=self.fitter.n_fits,
             n_one_class=self.fitter.n_one_class,
-            seed_error=estimate.seed_error
-            and estimate.seed_error * abs(metric.slope(estimate.value)),
-            model=estimate.model,
+            seed_error=estimate.seed_error and estimate.seed_error * slope,
+            model=model,
             predictions=experiment.predictions,
             parts=verdict.parts,
             proved_bound=bound,
-            assumes=_wording.assumption(sample),
+            assumes=_wording.assumption(self.sample),
             _metric=metric,
-            _evidence=None if options.interval == "nested" else evidence,
-            _baseline_rule=rule,
+            _evidence=None if self.options.interval == "nested" else evidence,
+            _baseline_rule=baseline_rule,
+            _method_name=_wording.method_name(method, self.sample.design, self.splits),
             _n_splits=len(tested.split_tests),
         )
+
+    def _estimate(self, method: str) -> Estimate:
+        options = self.options
+        is_drawn = options.cv is None and method != "loo" and self.sample.design.timeline is None
+        with naming(self.experiment.metric):
+            return MIXTURES.get(method, pooled)(self.experiment, (options.n_folds or 1) * is_drawn)
+
+    def _judge(self, estimate: Estimate, evidence: Evidence | None) -> tuple[Estimate, Verdict]:
+        """Give the interval. A published one may bring an estimate of its own."""
+        plan, metric = self.plan, self.experiment.metric
+        if isinstance(plan, Published):
+            note, interval, kind, own_estimate = plan.compute(self.experiment)
+            estimate = own_estimate or estimate
+            return estimate, Verdict(estimate.value, note, reported(metric, interval), kind)
+        if isinstance(plan, Withheld):
+            return estimate, Verdict(estimate.value, plan.reason)
+        assert evidence is not None  # A plan that gives an interval keeps its predictions.
+        return estimate, evidence.judge(metric)
+
+    def _proved_bound(self) -> float | None:
+        if self.unlabelled is None:
+            return None
+        return proved_bound(self.experiment, self.unlabelled, self.options.level, self.rng)
+
+    def _baseline(self, evidence: Evidence | None) -> tuple[float, str]:
+        """Judge the best model that ignores the features: on all rows or, with time, the tested."""
+        design, metric = self.sample.design, self.experiment.metric
+        if design.timeline is not None and evidence is not None:
+            tests = evidence.outcomes
+            loss, rule = metric.baseline(tests.class_weights / len(tests.row))
+        else:
+            loss, rule = metric.baseline(self.sample.shares)
+            if metric.counts_errors:  # From the counts, it equals a constant model's error exactly.
+                loss = design.baseline
+        return metric.report(loss), rule
+
+    def _estimand(self, method: str, is_for_final: bool) -> str:
+        design, n_train = self.sample.design, len(self.experiment.trained)
+        if is_for_final:
+            text = _wording.final_risk(design) + _wording.on_which_rows(design)
+        else:
+            text = _wording.estimand(method, design, self.splits, self.options, n_train)
+        return _wording.of_metric(text, self.experiment.metric)
+
+    def _class_errors(self, estimate: Estimate) -> dict[Any, float | None]:
+        rates = sorted(zip(self.sample.classes, estimate.by_class.tolist(), strict=True))
+        return {label: None if np.isnan(rate) else rate for label, rate in rates}
+
+
+def reported(metric: Metric, interval: Interval | None) -> Interval | None:
+    """Turn an interval for the mean loss into one for the metric's usual value."""
+    return interval and Interval(*sorted(map(metric.report, interval)))
 
 
 def check_suits(metric: Metric, method: str, options: Options, sample: Sample) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
 from companion._checks import check_count
+from companion._results import kind_in_words
 from companion.risk._evidence import Evidence
 from companion.risk._row_dependence import Series
 from companion.risk.metrics._base import Metric, UndefinedMetricError
@@ -51,10 +52,11 @@ class Tables:
         Returns
         -------
         DataFrame
-            A row for each metric, with ``estimate``, ``low``, ``high`` and the interval's ``kind``.
-            Where a figure does not exist, its cell is empty and ``kind`` says why. AUC needs
-            scores, and the Brier score and log loss need probabilities: without them, their rows
-            are left out. Each interval holds on its own, and not all together.
+            A row for each metric, with ``estimate``, ``low``, ``high`` and the interval's ``kind``:
+            ``"exact"`` if it is proved, and ``"calibrated"`` if it rests on simulations. Where a
+            figure does not exist, its cell is empty and ``kind`` says why. AUC needs scores, and
+            the Brier score and log loss need probabilities: without them, their rows are left
+            out. The level is for each interval by itself, and not for all of them at once.
 
         Examples
         --------
@@ -105,7 +107,10 @@ class Tables:
         return pd.DataFrame(cells.reshape(len(classes), -1), *labels)
 
     def by_class(self) -> pd.DataFrame:
-        """Give each class's tested rows, its errors (per repeat), their rate and its interval.
+        """Give the error rate in each class, with its interval.
+
+        ``n_test`` counts the class's tested rows, and ``n_errors`` those that were answered
+        wrongly. A row that was tested five times, and was wrong in two, counts as 0.4 of an error.
 
         Examples
         --------
@@ -257,7 +262,8 @@ def _judged(evidence: Evidence, metric: Metric) -> list[Any]:
         value, note, interval, kind, _ = evidence.judge(metric)
     except UndefinedMetricError as reason:
         return [None, None, None, f"undefined: {reason}"]
-    return [value, *(interval or (None, None)), kind or f"no interval: {note}"]
+    grounds = f"no interval: {note}" if kind is None else kind_in_words(kind)
+    return [value, *(interval or (None, None)), grounds]
 
 
 def _frame(rows: dict[Any, list[Any]], name: str, columns: list[str]) -> pd.DataFrame:

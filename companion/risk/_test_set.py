@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from companion._checks import check_level
 from companion._columns import check_aligned, check_answers, check_column, check_labels, row_count
+from companion._results import counted
 from companion.risk import _wording
 from companion.risk._evidence import Evidence
 from companion.risk._predictions import check_scores
@@ -78,12 +79,12 @@ class HeldOut:
     def assumption(self) -> str:
         n_units = int(np.count_nonzero(np.bincount(self.unit_of[self.tested])))
         unit = "row" if n_units == len(self.tested) else "group"
-        text = _wording.counted(n_units, f"independent {unit}")
+        text = counted(n_units, f"independent {unit}")
         text += ", from the same source as new objects"
         if self.timeline is not None:
             text = _wording.in_time(self.timeline)
         if self.weight is not None and np.ptp(self.weight[self.tested]):
-            text += ". The weights give the rows the right mix, and are not counts of repeats"
+            text += ". A weight says how much a row counts, and not how often it was seen"
         return text + ". No test row helped to fit or choose a model, or its threshold"
 
 

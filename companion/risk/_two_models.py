@@ -33,10 +33,11 @@ class TwoModels:
             f"({ends}{test})."
         )
 
-    def _rows(self, label: str) -> dict[str, str]:
+    def _rows(self) -> dict[str, str]:
         return {
-            label: f"first {figure(self.first_estimate)}, second {figure(self.second_estimate)}",
-            "difference": figure(self.difference),
+            "first model": figure(self.first_estimate),
+            "second model": figure(self.second_estimate),
+            "difference": f"{figure(self.difference)}, the first less the second",
             **interval_row(self.interval, self.level, self.interval_note),
         }
 

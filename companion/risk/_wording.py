@@ -1,4 +1,4 @@
-"""In words: whose risk an estimate speaks of, and what it assumes."""
+"""In words: how an estimate was made, whose risk it speaks of, and what it assumes."""
 
 from companion.risk._design import Design, Splits
 from companion.risk._options import Options
@@ -6,16 +6,33 @@ from companion.risk._sample import Sample
 from companion.risk._time import Timeline
 from companion.risk.metrics._base import Metric
 
+#: Each method that tests on other rows, as a sentence names it.
+METHOD_NAMES = {
+    "holdout": "a hold-out test",
+    "loo": "leave-one-out",
+    "kfold": "cross-validation",
+    "subsamples": "repeated random splits",
+    "bootstrap": "the out-of-bag bootstrap",
+    "combined": "the combined bootstrap",
+    ".632": "the .632 bootstrap",
+    ".632+": "the .632+ bootstrap",
+}
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+def method_name(method: str, design: Design, splits: Splits) -> str | None:
+    """Name the way in which the rows were tested, or give None if they were the training rows."""
+    if method == "kfold" and design.timeline is not None:
+        return "forward validation"
+    if method == "kfold" and splits.layout == "other":
+        return "the given splits"
+    return METHOD_NAMES.get(method)
 
 
 def final_risk(design: Design) -> str:
     return f"the risk of the model fitted to all {design.n_units:,} {design.unit_name}"
 
 
-def on_new_groups(design: Design) -> str:
+def on_which_rows(design: Design) -> str:
     if design.timeline is not None:
         return ", on later rows"
     return ", on rows of new groups" * (design.grouped and not design.of_copies)
@@ -53,7 +70,7 @@ def estimand(method: str, design: Design, splits: Splits, options: Options, n_tr
             )
         case _:
             text = final_risk(design)
-    return text + on_new_groups(design)
+    return text + on_which_rows(design)
 
 
 def of_metric(estimand: str, metric: Metric) -> str:
@@ -62,15 +79,14 @@ def of_metric(estimand: str, metric: Metric) -> str:
         return estimand
     whose, _, warning = estimand.partition(". ")
     if warning:
-        warning = ". It usually looks better than it is: the model learnt from the rows tested"
+        warning = ". It usually looks too good, as the model is tested on rows that it learnt from"
     return whose.replace("risk", metric.words, 1).replace("mean mean", "mean") + warning
 
 
 def in_time(timeline: Timeline) -> str:
     return (
-        f"{len(timeline.step_of):,} rows at {len(timeline.times):,} times, from a source that does "
-        "not change, and whose errors depend on one another for less than a block of the tests. It "
-        "promises nothing under drift"
+        f"{len(timeline.step_of):,} rows at {len(timeline.times):,} different times, from a source "
+        "that does not drift. A good or bad spell lasts for less than a tenth of the tested rows"
     )
 
 

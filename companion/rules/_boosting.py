@@ -6,7 +6,7 @@ from math import ceil, exp, log
 import numpy as np
 
 from companion._progress import progress
-from companion.rules._search import Array, beam_search, ranked_rules
+from companion.rules._beam import Array, beam_search, ranked_rules
 
 MAX_SEARCHES = 100_000
 #: A round makes this many searches at once, since NumPy's cost is mostly per call.

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from companion._checks import check_count, check_share
 from companion._targets import encode_labels
+from companion.rules._beam import MAX_BEAM_WIDTH, Array
 from companion.rules._boosting import MAX_SEARCHES, boost
-from companion.rules._search import MAX_BEAM_WIDTH, Array
 from companion.rules._terms import as_table, make_terms
 
 

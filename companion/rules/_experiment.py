@@ -16,8 +16,8 @@ from companion._checks import Seed, check_count, check_n_jobs, check_rng
 from companion._columns import check_aligned
 from companion._progress import progress
 from companion._targets import encode_labels
+from companion.rules._beam import MAX_BEAM_WIDTH, Array, beam_search, ranked_rules
 from companion.rules._measures import RuleExperiment
-from companion.rules._search import MAX_BEAM_WIDTH, Array, beam_search, ranked_rules
 from companion.rules._terms import Terms, as_table, make_terms
 
 #: Deciles give a numeric feature at most 20 terms, the two for missing values included.

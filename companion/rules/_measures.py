@@ -12,7 +12,7 @@ import pandas as pd
 from companion import weak
 from companion._checks import check_share
 from companion._results import Result
-from companion.rules._search import Array
+from companion.rules._beam import Array
 
 #: The probabilities that define eps_1, eps_0 and eps_2.
 _HIGH, _TARGET, _LOW = Fraction(1, 10), Fraction(1, 20), Fraction(1, 100)
@@ -162,5 +162,6 @@ class RuleExperiment(Result):
             "splits": f"{self.n_splits}, of {self.n_objects} objects",
             "family": f"{self.growth:,} conjunctions",
             "good rules met": f"{self.local:,}",
-            "rules returned": f"{len(self.rules):,}, with {self.local_proven:,} error vectors",
+            "rules returned": f"{len(self.rules):,}, with {self.local_proven:,} distinct error "
+            "vectors",
         }

@@ -121,30 +121,8 @@ def make_terms(table: pd.DataFrame, n_bins: int) -> tuple[Terms, NDArray[np.bool
     """Make a table's terms, without its labels, and return them with their cover of its rows."""
     features, terms, columns = [], [], []
     for index, (label, column) in enumerate(table.items()):
-        name = str(label)
-        values, categories = _read(column, name)
-        date_orders: tuple[str, ...] = ORDERS if _holds_dates(column) else ()
-        is_text = categories is not None and not isinstance(column.dtype, pd.CategoricalDtype)
-        if categories and is_text and look_like_dates(categories):
-            dates, date_orders = read_dates(categories, name)
-            values, categories = _look_up(dates, values), None
-        known = values[~np.isnan(values)]
-        if categories is None or getattr(column.dtype, "ordered", False):
-            boolean = infer_dtype(column) == "boolean"
-            feature = Feature(name, categories, boolean=boolean, date_orders=date_orders)
-            tests = [(sign, cut) for cut in _thresholds(known, n_bins) for sign in "≤>"]
-        else:
-            if is_text:
-                _refuse_false_categories(categories, len(known), name)
-            common = _commonest(known)
-            feature = Feature(name, categories, ordered=False)
-            # Of two categories, "not one" only repeats "the other".
-            signs = "" if len(common) < 2 else "=" if len(common) == 2 else "=≠"
-            tests = [(sign, code) for code in common for sign in signs]
-        if 0 < len(known) < len(values):
-            tests += [("is missing", np.nan), ("is known", np.nan)]
-        # A column with nothing in it tells neither numbers from text nor one object from another.
-        features.append(feature if len(known) else Feature(name, [], ordered=False))
+        feature, tests, values = _make_feature(column, str(label), n_bins)
+        features.append(feature)
         terms += [Term(index, *test) for test in tests]
         columns.append(values)
     if len(terms) * len(table) > MAX_COVER:
@@ -154,6 +132,35 @@ def make_terms(table: pd.DataFrame, n_bins: int) -> tuple[Terms, NDArray[np.bool
         )
     made = Terms(features, terms)
     return made, made.cover(columns)
+
+
+def _make_feature(
+    column: pd.Series, name: str, n_bins: int
+) -> tuple[Feature, list[tuple[str, float]], NDArray[np.float64]]:
+    """Decide how a column is read. Give also its terms' relations and values, and its numbers."""
+    values, categories = _read(column, name)
+    date_orders: tuple[str, ...] = ORDERS if _holds_dates(column) else ()
+    is_text = categories is not None and not isinstance(column.dtype, pd.CategoricalDtype)
+    if categories and is_text and look_like_dates(categories):
+        dates, date_orders = read_dates(categories, name)
+        values, categories = _look_up(dates, values), None
+    known = values[~np.isnan(values)]
+    if categories is None or getattr(column.dtype, "ordered", False):
+        boolean = infer_dtype(column) == "boolean"
+        feature = Feature(name, categories, boolean=boolean, date_orders=date_orders)
+        tests = [(sign, cut) for cut in _thresholds(known, n_bins) for sign in "≤>"]
+    else:
+        if is_text:
+            _refuse_false_categories(categories, len(known), name)
+        common = _commonest(known)
+        feature = Feature(name, categories, ordered=False)
+        # Of two categories, "not one" only repeats "the other".
+        signs = "" if len(common) < 2 else "=" if len(common) == 2 else "=≠"
+        tests = [(sign, code) for code in common for sign in signs]
+    if 0 < len(known) < len(values):
+        tests += [("is missing", np.nan), ("is known", np.nan)]
+    # A column with nothing in it tells neither numbers from text nor one object from another.
+    return feature if len(known) else Feature(name, [], ordered=False), tests, values
 
 
 def _thresholds(known: NDArray[np.float64], n_bins: int) -> list[float]:

@@ -31,6 +31,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import all_estimators
 
 from companion.datasets import CellTask, GaussianTask, GroupedTask, PopulationTask, WaveTask, load
 from companion.learners import (
@@ -341,3 +342,15 @@ def test_a_model_from_elsewhere_is_refused(task):
 def test_bad_settings_are_named(make, message):
     with pytest.raises((TypeError, ValueError), match=message):
         make()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_every_classifier_of_linear_model_has_an_exact_risk():
+    task = GaussianTask()
+    X, y = task.sample(60, rng=0)
+    X_new, y_new = task.sample(50_000, rng=1)
+    kinds = [kind for _, kind in all_estimators("classifier") if "linear_model" in kind.__module__]
+    assert len(kinds) >= 6
+    for kind in kinds:
+        model = kind().fit(X, y)
+        assert task.risk(model) == pytest.approx(1 - model.score(X_new, y_new), abs=0.01)

@@ -242,6 +242,8 @@ def test_the_card_of_a_near_tie_says_why_the_correction_is_large():
     tie = audit_selection(np.column_stack([rows < 20, rows >= 80]), rng=0)
     assert tie.corrected > 0.24 > tie.models["error"].max()
     card = " ".join(repr(tie).split())
-    assert f"standard error of about {tie.standard_error:.2g}. It exceeds every contender's" in card
+    assert (
+        f"standard error of about {tie.standard_error:.2g}. It is above the error of every" in card
+    )
     assert tie.standard_error > 10 * tie.seed_error
     assert "near tie" not in repr(audit_selection(np.column_stack([rows < 5, rows >= 50]), rng=0))

@@ -88,7 +88,7 @@ def test_resamples_that_cannot_be_fitted_answer_their_class_and_are_counted(twel
     )
     assert 20 < result.n_one_class < 52  # 35.2% are expected
     assert result.class_errors[1] == 1
-    assert f"{result.n_one_class} of the fits saw one class only" in " ".join(repr(result).split())
+    assert f"of which {result.n_one_class} saw one class only" in " ".join(repr(result).split())
 
 
 def test_632_plus_of_a_constant_is_632(twelve):

@@ -81,7 +81,7 @@ def test_holdout_returns_its_model_and_the_exact_interval(spy):
 def test_a_class_with_no_test_row_has_no_error(twelve):
     result = estimate_risk(GaussianNB(), *twelve, cv=[(range(1, 12), [0])])
     assert result.class_errors == {0: 0, 1: None}
-    assert "no test in 1" in repr(result)
+    assert "class 1: not tested" in repr(result)
 
 
 @pytest.mark.parametrize(

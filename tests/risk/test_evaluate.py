@@ -180,7 +180,7 @@ def test_one_row_is_enough():
     result = evaluate([True], [True], metric="recall")
     assert result.interval == pytest.approx((0.025, 1))
     assert "on 1 test row (" in result.sentence()
-    assert "no test in False" in card(result)
+    assert "class False: not tested" in card(result)
     assert "1 independent row," in card(result)
 
 
@@ -208,7 +208,8 @@ def test_each_class_has_its_counts_and_exact_interval():
         n_errors, n_test = counts[label, 1 - label], counts[label].sum()
         ends = stats.binomtest(n_errors, n_test).proportion_ci()
         assert row.iloc[:5].tolist() == pytest.approx([n_test, n_errors, n_errors / n_test, *ends])
-        assert f"in class {label} ({n_errors} of {n_test}; " in card(result)
+        line = f"class {label}: {n_errors / n_test:#.3g} [{ends.low:#.3g}, {ends.high:#.3g}], "
+        assert f"{line}wrong on {n_errors} of {n_test} rows" in card(result)
 
 
 def test_weights_show_in_the_tables_and_on_the_card():
@@ -217,7 +218,7 @@ def test_weights_show_in_the_tables_and_on_the_card():
     shares = sk.confusion_matrix(Y, ANSWERS, sample_weight=weight, normalize="all")
     np.testing.assert_allclose(result.confusion_matrix(), 40 * shares)
     assert (result.n_test, result.interval_kind) == (40, "empirical")
-    assert "before weighting" in card(result)
+    assert "wrong on" not in card(result)  # A weighted rate is no ratio of counts.
     assert "40 independent rows" in card(result)
     assert evaluate(Y, ANSWERS, sample_weight=[2.5] * 60) == evaluate(Y, ANSWERS)
 

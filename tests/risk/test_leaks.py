@@ -332,13 +332,10 @@ def test_splits_by_time_get_no_interval_from_anyone(tmp_path):
         companion.compare_models(*models, NOISE, COINS, cv=cv),
         *(companion.audit_selection(each) for each in (errors, saved, errors.iloc[3:, :1])),
     ]
-    assert {(each.interval, each.interval_note) for each in results} == {
-        (None, results[0].interval_note)
-    }
-    assert all(
-        "no interval" in each.sentence() and "pass time" in " ".join(repr(each).split())
-        for each in results
-    )
+    cures = ["pass time"] * 2 + ["use audit_search"] * 3
+    assert all(each.interval is None and "no interval" in each.sentence() for each in results)
+    assert all("not a cross-validation" in each.interval_note for each in results)
+    assert all(each.interval_note.endswith(cure) for each, cure in zip(results, cures, strict=True))
     assert not plots.draw_audit(results[2], ax=Figure().subplots()).patches
 
 

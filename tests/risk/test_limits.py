@@ -106,7 +106,7 @@ def test_copies_of_rows_add_little_to_the_evidence(design):
         return table["high"] - table["low"], set(table["kind"])
 
     declared, kinds = widths(16, **{design: np.arange(100).repeat(16)})
-    assert kinds == {"empirical"}
+    assert kinds == {"calibrated"}
     assert (declared > 0.6 * widths(1)[0]).all()
     assert (declared > 2 * widths(16)[0]).all()
 
@@ -147,7 +147,7 @@ def test_every_figure_is_a_number_in_its_interval_or_has_a_reason(case):
     result = evaluate(y, predicted, scores=scores, **rows, **options)
     assert "nan" not in str(result) + result.sentence()
     for name, (estimate, low, high, kind) in result.metrics().iterrows():
-        if kind in {"exact", "empirical"}:
+        if kind in {"exact", "calibrated"}:
             most = {"log_loss": np.inf, "brier": len(scores.T) - 1}.get(name, 1)
             assert 0 <= low <= estimate + 1e-12 <= high + 2e-12, name
             assert low < high <= most, name

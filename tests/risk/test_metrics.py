@@ -304,7 +304,7 @@ def test_the_card_and_the_sentence_name_the_metric():
     result = estimate_risk(GaussianNB(), X, labels, n_folds=5, n_repeats=2, **options)
     card = " ".join(str(result).split())
     assert "the recall for class 'ill' of the model fitted to all 90 rows" in card
-    assert "the predictions of all splits are taken together" in card
+    assert "from the predictions of all the splits" in card
     assert f"was {result.estimate:.1%} by cross-validation on 90 rows" in result.sentence()
     assert result.confusion_matrix().sum(axis=1).tolist() == pytest.approx([30, 60])
     trained = estimate_risk(GaussianNB(), X, labels, method="empirical", **options)

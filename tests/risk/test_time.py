@@ -157,7 +157,7 @@ def test_a_cv_that_tests_rows_again_gets_no_interval(spy):
     cv = [(ROWS[:20], ROWS[20:]), (ROWS[:30], ROWS[30:])]
     result = estimate_risk(spy, X, Y, time=ROWS, cv=cv)
     assert result.interval is None
-    assert "tested once at most" in result.interval_note
+    assert "no row may be tested twice" in result.interval_note
 
 
 def last(value):
@@ -207,14 +207,14 @@ def test_the_card_shows_drift_and_promises_nothing_under_it():
     assert table["start"].tolist() == sorted(ZONED)[::6]
     assert table["end"].tolist() == sorted(ZONED)[5::6]
     card = " ".join(str(result).split())
-    assert "0.0, 1.0, 1.0, from 2024-03-10" in card
-    assert "promises nothing under drift" in card
+    assert "0.0, 1.0, 1.0 in 10 blocks of time, from 2024-03-10" in card
+    assert "a source that does not drift" in card
 
 
 def test_the_card_of_a_model_says_that_it_was_validated_forwards():
     result = estimate_risk(GaussianNB(), X, Y, time=DAYS, metric=1 - np.eye(2), interval=None)
     card = " ".join(str(result).split())
-    for phrase in ("forwards in time", "the mean cost of the 10", "error by period", "under drift"):
+    for phrase in ("forward validation", "the mean cost of the 10", "error by period", "not drift"):
         assert phrase in card
     assert "by forward validation on 30 rows" in result.sentence()
     table = result.by_period()

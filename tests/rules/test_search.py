@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from companion.rules._beam import beam_search, ranked_rules
 from companion.rules._boosting import boost
-from companion.rules._search import beam_search, ranked_rules
 
 seeds = st.integers(0, 10**6)
 

@@ -78,9 +78,11 @@ def audit_selection(
     half of the optimism uncorrected. They also come from models fitted to fewer rows, so on a very
     steep learning curve the interval lies too high. `companion.audit_search` allows for both.
 
-    The interval spans three Clopper-Pearson intervals: round the apparent error, the corrected one,
-    and that of a winner chosen on a bootstrap resample and scored on the rows left out. Their
-    length is the number of rows (with groups, Kish's number), halved for cross-validation.
+    The interval is just wide enough to hold three Clopper-Pearson intervals. They are for the
+    apparent error, the corrected error, and the error of a winner that is chosen on a bootstrap
+    resample and scored on the rows left out. Each is computed as if from a test on all the rows.
+    With groups, a group counts as about one row (by Kish's formula, if their sizes differ).
+    Cross-validated rows count as half.
 
     Examples
     --------
@@ -101,9 +103,7 @@ def audit_selection(
     cross_validated = _check_source(cross_validated, _level(error_matrix, "fold"))
     check_aligned(error_matrix=error_matrix, groups=groups)
     if groups is None:
-        groups = _level(error_matrix, "group")
-    if groups is None and cross_validated:
-        groups = _level(error_matrix, "row")
+        groups = _groups_in_index(error_matrix, cross_validated)
     unit_of = number_groups(groups, n_objects, "error_matrix")
     level, rng = check_level(level), check_rng(rng)
 
@@ -120,13 +120,11 @@ def audit_selection(
     cautious = min(max(apparent + excess, corrected), 1.0)
     length = kish_number(pool.sizes) * (CROSS_VALIDATED_WORTH if cross_validated else 1)
     low, high = (clopper_pearson(rate * length, length, level) for rate in (apparent, cautious))
-
     wins = np.zeros(n_models)
     wins[distinct] = distinct_wins
     labels = pd.RangeIndex(n_models) if (names := column_names(error_matrix)) is None else names
     best = labels.tolist()[best_index]
-    layout: Layout = "folds" if cross_validated else "test set"
-    objection = SCOPE.objection(layout if _level(error_matrix, IRREGULAR) is None else "other")
+    objection = _objection(error_matrix, cross_validated)
     is_withheld = cross_validated and distinct.size > 1
     return SelectionAudit(
         best=best,
@@ -145,6 +143,19 @@ def audit_selection(
         n_groups=pool.sizes.size,
         cross_validated=cross_validated,
     )
+
+
+def _groups_in_index(error_matrix: Any, cross_validated: bool) -> pd.Index | None:
+    """Find the groups. Failing those, a row that several passes of folds test is one group."""
+    groups = _level(error_matrix, "group")
+    return _level(error_matrix, "row") if groups is None and cross_validated else groups
+
+
+def _objection(error_matrix: Any, cross_validated: bool) -> str:
+    """Say why these errors get no interval, or return ""."""
+    layout: Layout = "folds" if cross_validated else "test set"
+    objection = SCOPE.objection(layout if _level(error_matrix, IRREGULAR) is None else "other")
+    return objection and f"{objection}. For rows in order of time, use audit_search"
 
 
 def _level(error_matrix: Any, name: str) -> pd.Index | None:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from companion._checks import Seed, check_level, check_rng
-from companion._results import CALIBRATED, Interval, Result, percent
+from companion._results import CALIBRATED, Interval, Result, counted, percent
 from companion.overfitting.selection._pairs import Pairs, holm, step_down, with_consequences
 from companion.overfitting.selection._scoresheet import read_scoresheet
 from companion.overfitting.selection._totals import Totals
@@ -87,7 +87,7 @@ class Leaderboard(Result):
         if len(self.table) == 1:
             return f"On {self._objects()}, {name} had an error rate of {rate}, with {confidence}."
         n_tied = int((self.table["error"] == error).sum())
-        tied = f", tied with {_counted(n_tied - 1, 'other')}" * (n_tied > 1)
+        tied = f", tied with {counted(n_tied - 1, 'other')}" * (n_tied > 1)
         return (
             f"Of {len(self.table):,} models tested on {self._objects()}, {name} had the lowest "
             f"error rate, {rate}{tied}. {self._verdict()}. These statements hold together with "
@@ -104,7 +104,10 @@ class Leaderboard(Result):
         return f"{best}, and {self.n_parted:,} of {self._n_pairs():,} pairs {verb} shown to differ"
 
     def _summary(self) -> tuple[str, dict[str, str]]:
-        rows, n_models = {"place": "model: error rate [interval], true rank"}, len(self.table)
+        rows, n_models = (
+            {"place": "model: error rate [interval], the ranks it may have"},
+            len(self.table),
+        )
         for place, (name, error, low, high, best, worst) in enumerate(self._standings(), 1):
             if place > N_SHOWN:
                 rows["…"] = f"{n_models - N_SHOWN:,} more in .table"
@@ -112,21 +115,25 @@ class Leaderboard(Result):
             ranks = f"{best}" + f" to {worst}" * (worst > best)
             rows[f"{place}."] = f"{name}: {error:#.3g} {Interval(low, high)}, rank {ranks}"
         if n_models > 1:
-            rows["may be best"] = _counted(len(self.may_be_best), "model")
+            rows["may be best"] = counted(len(self.may_be_best), "model")
             if len(self.may_be_best) <= N_SHOWN:
                 rows["may be best"] = ", ".join(map(str, self.may_be_best))
             rows["pairs that differ"] = f"{self.n_parted:,} of {self._n_pairs():,}"
             if self.n_parted_by_holm is not None:
-                rows["pairs that differ"] += f" (McNemar with Holm: {self.n_parted_by_holm:,})"
+                rows["pairs that differ"] += (
+                    f"; McNemar's test with Holm's correction finds {self.n_parted_by_holm:,}"
+                )
             if self._least_gap >= NOTABLE_GAP:
                 rows["with these groups"] = self._what_groups_hide()
         if self.table["error"].median() > 0.5:
             rows["note"] = "most answers count as errors. In a wide table, 1 must mean an error"
         is_exact = n_models == 1 and self.n_groups == self.n_objects
         grounds = "exact" if is_exact else CALIBRATED
-        rows["confidence"] = f"{100 * self.level:g}% for all statements together, {grounds}"
-        rows["assumes"] = f"{self._objects()}; no model was fitted to them or shaped by its score"
-        return f"A leaderboard of {_counted(n_models, 'model')}", rows
+        rows["confidence"] = f"{100 * self.level:g}% for all statements together; {grounds}"
+        rows["assumes"] = (
+            f"{self._objects()}. No model was fitted to them, or changed after a look at its score"
+        )
+        return f"A leaderboard of {counted(n_models, 'model')}", rows
 
     def _what_groups_hide(self) -> str:
         if self._least_gap >= 0.9:
@@ -186,15 +193,17 @@ def leaderboard(
     Notes
     -----
     A pair's statistic is McNemar's: the difference of the error counts, over the square root of
-    the number of objects on which just one of the two errs. Its threshold comes from giving each
-    object a random sign, the same for all models, so that similar models count as fewer. Pairs
-    that pass are set aside, and the threshold is found again. It starts from the pairs that
-    McNemar's exact test parts with Holm's correction at `level`, so it never parts fewer.
+    the number of objects on which just one of the two errs. To see how large the largest statistic
+    gets by luck, each object is given a random sign many times over. The sign is the same for all
+    models, so near copies of a model hardly raise the threshold. Pairs that pass it are shown to
+    differ, and the threshold is found again for the rest. The pairs that McNemar's exact test finds
+    with Holm's correction, at `level`, pass from the start, so this never finds fewer.
 
-    The flips get four fifths of ``1 - level``. The rest is shared equally among the models'
-    Clopper-Pearson intervals, which are therefore up to twice as wide as that of one model named
-    in advance. Two intervals may overlap although the pair differs: read `beats`. With two or
-    three tied models Holm's test can use all of ``1 - level``, so that 95% may be 94% at worst.
+    Of the chance of failure, ``1 - level``, the random signs get four fifths. The rest is shared
+    equally among the models' Clopper-Pearson intervals, which are therefore up to twice as wide as
+    that of one model named in advance. Two intervals may overlap although the pair differs: read
+    `beats`. With two or three tied models, Holm's test alone can use nearly all of ``1 - level``.
+    All the statements together may then hold with 94% in place of 95%, at worst.
 
     With groups, a group gets one sign, and variances are measured between groups. A model may now
     and then fail a whole group, and be lucky enough to meet none. So at 95% a lead must be worth
@@ -253,7 +262,3 @@ def leaderboard(
         n_groups=totals.sizes.size,
         _least_gap=totals.least_lead(for_flips) / n_objects,
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from companion._results import Interval, Result, interval_phrase, interval_row, percent
+from companion._results import Interval, Result, counted, interval_phrase, interval_row, percent
 
 WITHHELD = (
-    "a correction from cross-validated errors alone stays too low. Pass the search, or the list of "
+    "from cross-validated errors alone it would be too low. Pass the search, or the list of "
     "models, to audit_search"
 )
 #: A model contends if it wins on this share of the resamples.
@@ -28,7 +28,7 @@ class SelectionAudit(Result):
         The winner's position, in either case. Candidates that `model_errors` or `grid_errors` left
         out are counted too, so that it indexes your own list or grid.
     apparent : float
-        The winner's error rate. It is too low on average, since it is why the winner won.
+        The winner's error rate. It is too low on average, since luck helped it to win.
     corrected : float or None
         The estimate of the winner's risk. It is never below `apparent`. None if the choice was made
         on cross-validated errors, where it would be too low: `audit_search` gives that figure.
@@ -108,7 +108,10 @@ class SelectionAudit(Result):
             text += f", with a standard error of about {self.standard_error:.2g}"
         contenders = self.models["error"][self.models["wins"] >= CONTENDER]
         if self.corrected > contenders.max():
-            text += ". It exceeds every contender's error: a near tie makes the correction noisy"
+            text += (
+                ". It is above the error of every contender for first place, because a near tie "
+                "makes the correction noisy"
+            )
         return text
 
     def _summary(self) -> tuple[str, dict[str, str]]:
@@ -117,13 +120,14 @@ class SelectionAudit(Result):
         if self.n_groups < self.n_objects:
             rows = f"{self.n_objects:,} rows in {self.n_groups:,} independent groups"
         source = "cross-validation on" if self.cross_validated else "fixed models, tested on"
-        return f"The best of {len(self.models):,} model{'s' * (len(self.models) > 1)}", {
+        wins = self.models["wins"].iloc[self.models["error"].argmin()]
+        return f"The error rate of the best of {counted(len(self.models), 'model')}", {
             "winner": f"{self.best}" + f" (the first of {n_tied:,} tied)" * (n_tied > 1),
-            "apparent error": f"{self.apparent:#.3g}",
-            "corrected error": self._corrected_row(),
+            "apparent": f"{self.apparent:#.3g}, on the rows that chose it: too good on average",
+            "corrected": self._corrected_row(),
             **interval_row(self.interval, self.level, self.interval_note),
-            "effective models": f"about {float(f'{self.effective_models:.2g}'):,g}, "
-            f"of {self.n_distinct:,} distinct",
-            "wins": f"{self.models['wins'].iloc[self.models['error'].argmin()]:.0%} of resamples",
+            "effective models": f"about {float(f'{self.effective_models:.2g}'):,g}: so many "
+            f"independent models would overfit as much as these {self.n_distinct:,} distinct ones",
+            "wins": f"the same model wins on {wins:.0%} of resamples of the rows",
             "assumes": f"{source} {rows}",
         }

@@ -14,12 +14,12 @@ from companion._columns import row_count
 from companion.risk._models import last_step
 from companion.risk._sample import Sample, check_sample
 from companion.risk.metrics._choice import check_metric
+from companion.risk.search._apart import nest_apart
 from companion.risk.search._candidates import listed_candidates, searched_candidates
 from companion.risk.search._folds import fits_each, new_folds, own_folds
 from companion.risk.search._request import Request
 from companion.risk.search._result import SearchAudit
 from companion.risk.search._scoring import metric_scoring, read_scoring
-from companion.risk.search._unrolled import nest_unrolled
 from companion.risk.search._whole import nest_whole
 
 
@@ -120,7 +120,7 @@ def audit_search(
 
 def _audit_list(models: Any, request: Request) -> SearchAudit:
     candidates = listed_candidates(models)
-    return nest_unrolled(candidates, new_folds(request.sample, request.level, request.rng), request)
+    return nest_apart(candidates, new_folds(request.sample, request.level, request.rng), request)
 
 
 def _audit_search(search: Any, request: Request) -> SearchAudit:
@@ -129,7 +129,7 @@ def _audit_search(search: Any, request: Request) -> SearchAudit:
     if isinstance(folds, str):
         return nest_whole(search, folds, request)
     candidates = searched_candidates(search, request.scoring, fits_each(folds), request.rng)
-    return nest_unrolled(candidates, folds, request)
+    return nest_apart(candidates, folds, request)
 
 
 def _check_same_classes(search: Any, sample: Sample) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.model_selection import GridSearchCV, ParameterGrid, ParameterSampler
 
-from companion._candidates import named_models, named_points
+from companion._model_names import named_models, named_points
 from companion.risk._models import check_model
 from companion.risk._options import MAX_FITS
 from companion.risk.metrics._outcomes import Floats

@@ -1,4 +1,4 @@
-"""What the fits of an unrolled search show about its folds' dependence and its learning curve."""
+"""What a search that is taken apart shows about its folds' dependence and its learning curve."""
 
 from collections.abc import Sequence
 

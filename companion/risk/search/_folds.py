@@ -65,10 +65,10 @@ def own_folds(search: Any, sample: Sample, rng: np.random.Generator) -> Splits |
 
 
 def _why_whole(search: Any, sample: Sample) -> str:
-    """Say why a search is no choice of the best score among fixed candidates, or return ""."""
+    """Say why a search does not just take the best score of fixed candidates, or return ""."""
     plain = GridSearchCV._run_search, RandomizedSearchCV._run_search
     if getattr(type(search), "_run_search", None) not in plain:
-        return "it is no plain grid or randomised search"
+        return "it is not a plain grid or randomised search"
     if callable(search.refit):
         return "it chooses by a rule of its own"
     if any(name.endswith("sample_weight") for name in sample.params):
@@ -83,12 +83,12 @@ def _read_folds(search: Any, sample: Sample, rng: np.random.Generator) -> Splits
             warnings.filterwarnings("ignore", "The groups parameter is ignored")
             splits = given_splits(sample, cv, rng)
     except LeakError:
-        if sample.design.timeline is not None:
-            return "its own folds train on the future"
+        if (timeline := sample.design.timeline) is not None:
+            return "its own folds train on the future" + " or within the gap" * bool(timeline.gap)
         return f"its own folds split {'copied rows' if sample.design.of_copies else 'groups'}"
     if splits.n_folds >= LEAST_FOLDS and _is_in_order(splits, sample):
         return splits
-    return f"its splits are no cross-validation in {LEAST_FOLDS} folds or more"
+    return f"its splits are not a cross-validation in {LEAST_FOLDS} folds or more"
 
 
 def _is_in_order(splits: Splits, sample: Sample) -> bool:

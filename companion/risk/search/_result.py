@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from companion._candidates import point_name
-from companion._results import Interval, Result, interval_row
+from companion._model_names import point_name
+from companion._results import Interval, Result, counted, interval_row
 from companion.risk import _cards
 from companion.risk._predictions import Predictions
 from companion.risk.metrics._base import Metric
@@ -30,8 +30,8 @@ class SearchAudit(Result):
     metric : str
         The metric of `apparent`, `corrected` and `interval`.
     apparent : float or None
-        The winner's figure on the folds that chose it. It is too good on average, since it is why
-        the winner won. None if a search that is nested whole does not record this metric.
+        The winner's figure on the folds that chose it. It is too good on average, since luck helped
+        it to win. None if a search that is nested whole does not record this metric.
     corrected : float
         The estimate of the winner's metric on new objects, by nested cross-validation. It pools
         the outer folds as `estimate_risk` does. Their models have fewer rows, so on a steep
@@ -48,10 +48,10 @@ class SearchAudit(Result):
         The mean of that score over the outer folds, as ``cross_val_score`` round the search would
         give it. None if the search was nested whole.
     models : DataFrame or None
-        A row for each candidate that was not left out, by its place: its ``name``, its mean
-        ``score`` in the search, and the number of outer folds that ``chose`` it. If that score is
-        the metric, or its complement, ``apparent`` has it as the metric. None if the search was
-        nested whole.
+        A row for each candidate that did not fail, indexed by its place. It has the candidate's
+        ``name``, its mean ``score`` in the search, and the number of outer folds that ``chose`` it.
+        If the score can be turned into `metric`, as accuracy can into the error rate, the column
+        ``apparent`` has that. None if the search was nested whole.
     failed : dict
         The error of each candidate that raised one. A candidate that fails only on the inner
         loop's smaller training parts is left out only there.
@@ -126,26 +126,29 @@ class SearchAudit(Result):
                 point_name(self.best) if isinstance(self.best, dict) else f"{self.best}"
             )
         if self.apparent is not None:
-            rows["apparent"] = f"{self.apparent:#.3g}, on the folds that chose it"
-        rows["corrected"] = f"{self.corrected:#.3g}"
+            rows["apparent"] = (
+                f"{self.apparent:#.3g}, on the folds that chose it: too good on average"
+            )
+        rows["corrected"] = f"{self.corrected:#.3g}, by nested cross-validation: report this one"
         rows |= interval_row(self.interval, self.level, self.interval_note)
         rows["chosen by"] = self.scoring
         if self.models is not None:
             chose, best = self.models["chose"], self.models.loc[[self.best_index]].iloc[0]
             rows["chosen by"] += (
-                f": {best['score']:#.3g} in the search, {self.nested_score:#.3g} nested"
+                f", which was {best['score']:#.3g} in the search and {self.nested_score:#.3g} on "
+                "the outer folds"
             )
             rows["stability"] = (
-                f"{best['chose']} of {chose.sum()} outer folds chose the same candidate, "
-                f"among {len(chose):,}"
+                f"{best['chose']} of {chose.sum()} outer folds chose the same one of the "
+                f"{counted(len(chose), 'candidate')}"
             )
         if self.failed:
             shown = [
-                f"{name} ({type(error).__name__}: {error!s:.100})"
+                f"{name} ({type(error).__name__}: {' '.join(str(error).split()):.100})"
                 for name, error in list(self.failed.items())[:FAILURES_SHOWN]
             ]
             more = len(self.failed) - len(shown)
-            rows["failed"] = "; ".join(shown + [f"and {more} more in .failed"] * (more > 0))
-        rows["assumes"] = self.assumes + ". Nothing outside the search was chosen on these rows"
+            rows["failed"] = "\n".join(shown + [f"and {more} more in .failed"] * (more > 0))
+        rows["assumes"] = self.assumes + ". These rows had no part in any choice but the search's"
         rows["work"] = f"{self.n_fits:,} fits; {self.procedure}"
         return f"The {self._metric.words} of a search's winner", rows

@@ -66,7 +66,8 @@ def nest_whole(search: Any, reason: str, request: Request) -> SearchAudit:
         failed={},
         predictions=result.predictions,
         n_fits=run.fitter.n_fits + winner.n_fits,
-        procedure=f"nested whole, in {run.splits.n_folds} outer folds, because {reason}",
+        procedure=f"nested whole: the search was run again for each of {run.splits.n_folds} outer "
+        f"folds, because {reason}",
         assumes=result.assumes,
         _metric=metric,
     )

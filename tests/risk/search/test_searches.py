@@ -147,16 +147,16 @@ def test_a_candidate_that_needs_more_rows_is_left_out_of_the_inner_loop_alone():
 @pytest.mark.parametrize(
     ("search", "reason"),
     [
-        (neighbours(HalvingGridSearchCV, cv=2, random_state=0), "no plain grid"),
-        (make_pipeline(StandardScaler(), neighbours(cv=2)), "no plain grid"),
+        (neighbours(HalvingGridSearchCV, cv=2, random_state=0), "not a plain grid"),
+        (make_pipeline(StandardScaler(), neighbours(cv=2)), "not a plain grid"),
         (neighbours(cv=2, refit=lambda results: 1), "a rule of its own"),
-        (neighbours(cv=ShuffleSplit(2, random_state=0)), "no cross-validation"),
+        (neighbours(cv=ShuffleSplit(2, random_state=0)), "not a cross-validation"),
     ],
     ids=["halving", "pipeline", "refit", "subsamples"],
 )
 def test_a_search_that_cannot_be_taken_apart_is_cross_validated_whole(search, reason):
     audit = audit_search(search, X, y, rng=0)
-    assert re.match(f"nested whole, in 5 outer folds, because .*{reason}", audit.procedure)
+    assert re.match(f"nested whole: .* 5 outer folds, because .*{reason}", audit.procedure)
     assert audit.corrected == np.mean(cross_val_predict(search, X, y, cv=outer_folds(audit)) != y)
     assert (audit.model.predict(X) == clone(search).fit(X, y).predict(X)).all()
     assert audit.interval.low < audit.corrected < audit.interval.high

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import FitFailedWarning
 from sklearn.model_selection import ParameterGrid
 
-from companion._candidates import named_models, named_points
 from companion._checks import Seed
 from companion._columns import check_aligned, check_answers, check_column, row_count
 from companion._frames import named_table
+from companion._model_names import named_models, named_points
 from companion._progress import counting_fits
 from companion.overfitting._matrix import check_cells
 from companion.overfitting.selection._audit import IRREGULAR, POSITIONS, UNKNOWN_FOLD

@@ -26,7 +26,7 @@ NOT_REPEATED = (
 )
 
 
-def nest_unrolled(candidates: Candidates, splits: Splits, request: Request) -> SearchAudit:
+def nest_apart(candidates: Candidates, splits: Splits, request: Request) -> SearchAudit:
     """Choose again without each fold, and test that choice on it."""
     sample, scoring, metric, level, rng, n_jobs = request
     names, points, new = list(candidates.models), candidates.points, make_probes(sample, rng)

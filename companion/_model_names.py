@@ -1,4 +1,4 @@
-"""The user's candidate models, each with a name."""
+"""Names for the user's models: those of a list, of a dict, or of a grid of settings."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
