@@ -32,6 +32,7 @@ def audit_search(
     pos_label: Any = None,
     groups: ArrayLike | None = None,
     time: ArrayLike | None = None,
+    gap: Any = None,
     level: float = 0.95,
     rng: Seed = None,
     n_jobs: int | None = None,
@@ -56,8 +57,9 @@ def audit_search(
     metric : str or table of costs, optional
         What to report, as in `estimate_risk`. By default the search's ``scoring``, if it has one
         that is among those metrics, and otherwise the error rate.
-    pos_label, groups, time, level, rng, n_jobs, params
-        As in `estimate_risk`. With a ``TimeSeriesSplit``, `time` is by default the rows' order.
+    pos_label, groups, time, gap, level, rng, n_jobs, params
+        As in `estimate_risk`. If the search has a ``TimeSeriesSplit`` and you give no `time`, the
+        time is the rows' order, and `gap` is by default the splitter's.
 
     Returns
     -------
@@ -74,17 +76,20 @@ def audit_search(
     a out. A fit without two folds serves both of them, so K folds take K (K + 1) / 2 fits for each
     candidate, where a plain nested loop takes K². The answer is the same. Repeated folds are nested
     one pass at a time. With splits in order of time, each block is tested on the choice that the
-    earlier blocks would have made. That choice does not keep the splitter's ``gap``.
+    earlier blocks would have made. No model trains on the rows within `gap` of its test, but those
+    rows do count in the earlier blocks' scores.
 
-    A search is nested whole if it cannot be taken apart in this way: if it has a ``refit`` function
-    or sample weights, or no cross-validation in 3 to 30 folds, or folds that split a group or train
-    on the future. It then runs 16 times: for each of 5 outer folds, each pair of them, and all the
-    rows. With `time`, it runs 11 times.
+    Some searches cannot be taken apart in this way: those with a ``refit`` function or sample
+    weights, those whose splits are not a cross-validation in 3 to 30 folds, and those whose folds
+    split a group, or train on the future or within `gap`. Such a search is *nested whole*. It is
+    run 16 times: without each of 5 outer folds, without each pair of them, and on all the rows.
+    With `time`, it is run 11 times.
 
-    The interval is that of `estimate_risk`, with the folds' part in the choice counted in their
-    dependence. An outer fold may choose a worse candidate than all the rows do, so the hopeful end
-    is stretched by half the gap to the winner's own figure. That needs a winner: a classifier that
-    tunes itself should keep it as ``best_estimator_``.
+    The interval is that of `estimate_risk`, with two changes. Each fold helps to choose the other
+    folds' models, and that counts in the folds' dependence. And an outer fold may choose a worse
+    candidate than all the rows do, so the optimistic end is moved out by half the distance from the
+    corrected figure to the winner's own. This needs the winner, so a classifier that tunes itself
+    should keep it as ``best_estimator_``.
 
     Examples
     --------
@@ -102,8 +107,8 @@ def audit_search(
     """
     level, rng, tuner = check_level(level), check_rng(rng), last_step(search)
     if time is None and groups is None and isinstance(getattr(tuner, "cv", None), TimeSeriesSplit):
-        time = np.arange(row_count(X) or 0)
-    sample = check_sample(X, y, groups, params, time=time)
+        time, gap = np.arange(row_count(X) or 0), tuner.cv.gap if gap is None else gap
+    sample = check_sample(X, y, groups, params, time=time, gap=gap)
     scoring = read_scoring(tuner) if hasattr(search, "fit") else None
     if metric is None:
         metric = scoring.metric if scoring and scoring.is_given else "error"

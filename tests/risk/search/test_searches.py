@@ -22,6 +22,7 @@ from sklearn.model_selection import (
     PredefinedSplit,
     RandomizedSearchCV,
     ShuffleSplit,
+    TimeSeriesSplit,
     cross_val_predict,
 )
 from sklearn.naive_bayes import GaussianNB
@@ -269,3 +270,31 @@ def test_a_generator_of_splits_is_refused_and_not_used_up():
 def test_two_groups_are_too_few():
     with pytest.raises(ValueError, match="at least 3 folds"):
         audit_search([GaussianNB()], X, y, groups=np.arange(60) % 2)
+
+
+class KnowsTheRecentPast(DummyClassifier):
+    """Its feature is the row's time. It is right just on the 5 rows after its last training row."""
+
+    def fit(self, X, y):
+        self.last_ = X.max()
+        return super().fit(X, y)
+
+    def predict(self, X):
+        time = X.ravel()
+        return np.where(time - self.last_ <= 5, time, time + 1) % 2
+
+
+@pytest.mark.parametrize("gap", [0, 5])
+@pytest.mark.parametrize("form", ["taken apart", "whole", "other folds", "list"])
+def test_no_outer_model_learns_from_the_gap(form, gap):
+    time, model = np.arange(200), KnowsTheRecentPast()
+    search = GridSearchCV(
+        model,
+        {"strategy": ["prior", "most_frequent"]},
+        cv=TimeSeriesSplit(3, gap=0 if form == "other folds" else gap),
+        refit=(lambda results: 0) if form == "whole" else True,
+    )
+    given = {"time": time, "gap": gap} if form in {"other folds", "list"} else {}
+    audit = audit_search([model] if form == "list" else search, time[:, None], time % 2, **given)
+    n_right = (~audit.predictions.wrong).sum()
+    assert n_right == (5 - gap) * audit.predictions.n_splits
