@@ -26,7 +26,7 @@ NOTABLE_GAP = 0.01
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Leaderboard(Result):
-    """What `leaderboard` returns. Its statements hold together, at the confidence `level`.
+    """What `leaderboard` returns. Its pairs and ranks hold together, at the confidence `level`.
 
     Attributes
     ----------
@@ -77,20 +77,22 @@ class Leaderboard(Result):
         --------
         >>> errors = {"old": [1] * 12 + [0] * 38, "new": [1] * 2 + [0] * 48}
         >>> print(leaderboard(errors, rng=0).sentence())
-        Of 2 models tested on 50 independent objects, new had the lowest error rate, 4.0% (interval
-        0.15% to 18.7%). The difference is shown to be real. These statements hold together with
-        95% confidence, calibrated by simulation.
+        Of 2 models tested on 50 independent objects, new had the lowest error rate, 4.0% (99%
+        interval 0.15% to 18.7%). The difference is shown to be real. All comparisons hold together
+        with 95% confidence, calibrated by simulation.
         """
         name, error, low, high, *_ = next(self._standings())
-        rate = f"{percent(error)} (interval {percent(low)} to {percent(high)})"
+        ends = f"interval {percent(low)} to {percent(high)}"
         confidence = f"{100 * self.level:g}% confidence"
         if len(self.table) == 1:
+            rate = f"{percent(error)} ({ends})"
             return f"On {self._objects()}, {name} had an error rate of {rate}, with {confidence}."
+        rate = f"{percent(error)} ({self._intervals_level()} {ends})"
         n_tied = int((self.table["error"] == error).sum())
         tied = f", tied with {counted(n_tied - 1, 'other')}" * (n_tied > 1)
         return (
             f"Of {len(self.table):,} models tested on {self._objects()}, {name} had the lowest "
-            f"error rate, {rate}{tied}. {self._verdict()}. These statements hold together with "
+            f"error rate, {rate}{tied}. {self._verdict()}. All comparisons hold together with "
             f"{confidence}, calibrated by simulation."
         )
 
@@ -129,11 +131,20 @@ class Leaderboard(Result):
             rows["note"] = "most answers count as errors. In a wide table, 1 must mean an error"
         is_exact = n_models == 1 and self.n_groups == self.n_objects
         grounds = "exact" if is_exact else CALIBRATED
-        rows["confidence"] = f"{100 * self.level:g}% for all statements together; {grounds}"
+        confidence = f"{100 * self.level:g}%"
+        if n_models > 1:
+            confidence += (
+                f" for all the pairs and ranks together, and {self._intervals_level()} for all the "
+                "intervals together"
+            )
+        rows["confidence"] = f"{confidence}; {grounds}"
         rows["assumes"] = (
             f"{self._objects()}. No model was fitted to them, or changed after a look at its score"
         )
         return f"A leaderboard of {counted(n_models, 'model')}", rows
+
+    def _intervals_level(self) -> str:
+        return f"{100 * (1 - (1 - self.level) * INTERVALS_SHARE):g}%"
 
     def _what_groups_hide(self) -> str:
         if self._least_gap >= 0.9:
@@ -175,7 +186,8 @@ def leaderboard(
         ``group`` or ``cluster``, if there is one. Groups count as a random draw from many: the
         fixed topics of a test are not groups.
     level : float, default 0.95
-        The confidence that all the intervals, pairs and ranks are right together. At most 0.999.
+        The confidence that all the pairs and ranks are right together. At most 0.999. The
+        intervals are all right together with a fifth of that chance of failure: 99% by default.
     rng : int or Generator, optional
         Seeds the sign flips. Another seed may change the verdict on a pair at the threshold.
 
@@ -202,8 +214,8 @@ def leaderboard(
     Of the chance of failure, ``1 - level``, the random signs get four fifths. The rest is shared
     equally among the models' Clopper-Pearson intervals, which are therefore up to twice as wide as
     that of one model named in advance. Two intervals may overlap although the pair differs: read
-    `beats`. With two or three tied models, Holm's test alone can use nearly all of ``1 - level``.
-    All the statements together may then hold with 94% in place of 95%, at worst.
+    `beats`. In the benchmarks the pairs, ranks and intervals all hold at once at about `level`.
+    That is not promised, since Holm's test alone can use nearly all of ``1 - level``.
 
     With groups, a group gets one sign, and variances are measured between groups. A model may now
     and then fail a whole group, and be lucky enough to meet none. So at 95% a lead must be worth
