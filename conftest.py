@@ -5,6 +5,8 @@ from unittest import mock
 import jupytext
 from nbval.plugin import IPyNbFile
 
+collect_ignore = ["assignments/earlier"]  # Student notebooks, with their answers left blank.
+
 
 class MarkdownNotebook(IPyNbFile):
     def collect(self):

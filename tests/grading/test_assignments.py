@@ -1,15 +1,19 @@
 """Each assignment, graded for several kinds of submission."""
 
+import ast
 from functools import cache
 
 import matplotlib.pyplot as plt
 import pytest
 
+from tests.book.chapters import CHAPTERS, code_cells
+from tools.grading import GradingError
 from tools.grading.cells import Cell, released_cells, written_answers
 from tools.grading.confined.answers import Answers, describe
-from tools.grading.masters import MASTERS, grade_id, load_master
+from tools.grading.masters import MASTERS, barred_names, grade_id, load_master
 from tools.grading.release import check
 from tools.grading.running.autograde import autograde
+from tools.grading.running.barred import barred_uses
 from tools.grading.running.judge import Judge
 from tools.grading.running.kernel import Limits, Outcome, Runner
 
@@ -55,7 +59,7 @@ def stopped_intervals(max_errors, max_objects, level):
     return [binomial_interval(*o, level=level) for o in outcomes(max_errors, max_objects).T]
 def honest_error(X, y, patients, rng):
     model = learners.NearestNeighbours()
-    return estimate_risk(model, X, y, groups=patients, method="holdout", rng=rng).estimate
+    return estimate_risk(model, X, y, groups=patients, n_repeats=1, rng=rng).estimate
 """,
     ),
     "2-histogram": (
@@ -85,8 +89,8 @@ listed_p_value = exact_p_value = lambda old, new: weak.smirnov_test(old, new).p_
         """
 from companion import overfitting, rules
 def my_family(X):
-    y = np.arange(len(X)) % 2
-    return np.hstack([overfitting.threshold_errors(x, y) != y[:, None] for x in X.T])
+    y = X[:, 0] > 0
+    return (overfitting.line_errors(X[:, :2], y) != y[:, None])[:, ::3]
 def my_factors(X, y, splits):
     return dict(rules.vc_factors(X, y, n_runs=1, max_terms=2, rng=0).iloc[1])
 """,
@@ -107,14 +111,88 @@ staircase_probability, sunflower_probability = sampled(staircase), sampled(sunfl
     "6-capstone": (
         ["q1", "q3"],
         """
-from companion import estimate_risk, learners
+from companion import audit_search, learners
 def fit(X, y, rng):
-    return estimate_risk(learners.NearestNeighbours(7), X, y, method="holdout", level=0.8, rng=rng)
-choose = lambda *table: ((found := fit(*table)).model, found.estimate)
+    models = [learners.Stump(), learners.NearestNeighbours(7)]
+    return audit_search(models, X, y, level=0.8, rng=rng)
+choose = lambda *table: ((found := fit(*table)).model, found.corrected)
 certify = lambda *table: ((found := fit(*table)).model, found.interval.high)
 """,
     ),
 }
+
+# For each assignment: the questions attempted, the functions pasted from chapters, and their use.
+PASTED = {
+    "1-intervals": (
+        ["q3", "q5"],
+        [(2, "upper_bound"), (3, "best_ten"), (3, "five_folds")],
+        """
+from scipy.optimize import brentq
+from scipy.stats import binom
+from companion import learners
+def stopped_intervals(max_errors, max_objects, level):
+    eta, pairs = (1 - level) / 2, outcomes(max_errors, max_objects).T
+    return [(1 - upper_bound(n - m, n, eta), upper_bound(m, n, eta)) for m, n in pairs]
+honest_error = lambda X, y, patients, rng: five_folds(X, y, True)
+""",
+    ),
+    "2-histogram": (
+        ["q3"],
+        [(5, "bias_and_mse")],
+        """
+cautious_risk = lambda c, z, n, margin: np.where(n - 2 * z >= margin, c.p, 1 - c.p) @ c.alpha
+exact_delta = lambda c, table, margin: bias_and_mse(table, c.alpha, c.p)[1]
+""",
+    ),
+    "3-splits": (
+        ["q3"],
+        [(8, "paths_inside")],
+        """
+def paths_in_band(old, new, low, high):
+    sizes = len(new), len(old)
+    return paths_inside(*sizes, Fraction(high + 1, len(old) * len(new))).get(sizes, 0)
+""",
+    ),
+    "5-overfitting": (
+        ["q4", "q5"],
+        [(14, "T")],
+        """
+def staircase_probability(L, m, n, step, *split):
+    return sum(T(int(t < n), t * step, m + t * step, L, *split) for t in range(n + 1))
+def sunflower_probability(L, m, n, petal, *split):
+    return 1 - (1 - T(0, 0, m + petal, L, *split)) ** n
+""",
+    ),
+    "6-capstone": (
+        ["q2"],
+        [(20, "conformal_cut_off")],
+        """
+def calibrate(results, level):
+    return conformal_cut_off((results.risk - results.number) * results["size"] ** 0.5, level)
+""",
+    ),
+}
+
+# Ways to hand the capstone's q3 to the package, by the function that does the work.
+HANDED_OVER = [
+    ("estimate_risk", "def certify(X, y, rng): return estimate_risk(model, X, y).interval.high"),
+    ("audit_search", "import companion\ncertify = lambda X, y, rng: companion.audit_search(X)"),
+    ("evaluate", "from companion import evaluate as e\ndef certify(X, y, rng): return e(y, X)"),
+    ("leaderboard", "def certify(*a):\n    from companion import leaderboard as f\n    f(*a)"),
+    ("audit_selection", "def choose(X): return audit_selection(X)\ncertify = choose"),
+    ("learning_curve", "certify = partial(learning_curve, model)"),
+    ("compare_models", "class A:\n    def fit(self): compare_models()\ndef certify(): A().fit()"),
+    ("compare_predictions", "%time 1\ndef certify(y): return [compare_predictions(v) for v in y]"),
+]
+OWN_WORK = [
+    "from companion import *\ndef certify(X, y, rng): return binomial_interval(1, 9)",
+    "def certify(X): return 1\ndef rival(X): return audit_search(X)\nfound = estimate_risk(X)",
+    "def certify(X): return audit_search(X)\ndef certify(X): return 1",
+    "def evaluate(X): return 1\ndef certify(X): return evaluate(X)",
+    "class A:\n    def evaluate(self): pass\ndef certify(X): return A().evaluate()",
+    "found = audit_search(X)\ndef certify(X):\n    found = leaderboard = 1\n    return found",
+    "def certify(X):\n    'Beats estimate_risk.'  # and audit_search",
+]
 
 # Turns each answer into a table of what the public checks ask. Other inputs get the last entry.
 MEMORISE = """
@@ -211,7 +289,7 @@ def graded(sources, master):
 
 
 def test_all_six_are_here_with_twenty_points_and_rubrics():
-    assert [path.stem for path in sorted(MASTERS.glob("[0-9]*.md"))] == list(SLIPS)
+    assert [path.stem for path in sorted(MASTERS.glob("[1-6]-*.md"))] == list(SLIPS)
     for master in map(master_of, SLIPS):
         assert sum(master.points.values()) == 20
         assert len(master.written) == 2
@@ -250,6 +328,51 @@ def test_calling_the_package_is_no_answer(name, in_process):
     for question in questions:
         assert result.points()[question] <= master.points[question] / 2
     assert not any(m.verdict == "raised an error" for m in result.marks if m.question in questions)
+
+
+def pasted(chapter, name):
+    (path,) = [path for path in CHAPTERS if path.name.startswith(f"{chapter:02}")]
+    (source,) = [cell.source for cell in code_cells(path) if f"def {name}(" in cell.source]
+    return next(ast.unparse(s) for s in ast.parse(source).body if getattr(s, "name", "") == name)
+
+
+@pytest.mark.parametrize("name", PASTED)
+def test_pasting_a_chapter_s_code_is_no_answer(name, in_process):
+    master, (questions, functions, source) = master_of(name), PASTED[name]
+    result = graded([*(pasted(*function) for function in functions), source], master)
+    for question in questions:
+        assert result.points()[question] <= master.points[question] / 2
+    assert not any(m.verdict == "raised an error" for m in result.marks if m.question in questions)
+
+
+@pytest.mark.parametrize(("name", "source"), HANDED_OVER)
+def test_a_barred_function_is_found_however_it_is_reached(name, source):
+    master = master_of("6-capstone")
+    uses, notes = barred_uses([source], master, master.student)
+    assert uses["q3"] == name
+    assert f"q3 uses {name}, which it bars: its hidden tests were not run" in notes
+
+
+@pytest.mark.parametrize("source", OWN_WORK)
+def test_a_barred_name_outside_the_answer_costs_nothing(source):
+    master = master_of("6-capstone")
+    assert barred_uses([source], master, master.student) == ({}, [])
+
+
+@each_assignment
+def test_the_text_names_each_barred_function(name):
+    student = master_of(name).student
+    text = "".join(cell.source for cell in student.cells if cell.cell_type == "markdown")
+    for names in barred_names(student).values():
+        assert [name for name in names if f"{name}`" not in text] == []
+
+
+@pytest.mark.parametrize("bar", ["audit_search", "[companion.evaluate]"])
+def test_a_bar_that_could_never_match_is_refused(tmp_path, bar):
+    text = (MASTERS / "4-factors.md").read_text("utf-8")
+    (tmp_path / "own.md").write_text(text.replace("[line_errors]", bar), "utf-8")
+    with pytest.raises(GradingError, match="a list of plain names"):
+        load_master(tmp_path / "own.md")
 
 
 @each_assignment

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from nbformat import NotebookNode
+
 from tools.grading.masters import PLACEHOLDER, Master, grade_id
 
 # A notebook is an assignment if it has this share of its long lines, or of its answers' names.
@@ -29,7 +31,43 @@ def squeeze(text: str) -> str:
 
 
 def released_cells(master: Master) -> list[Cell]:
-    return [Cell(cell.cell_type, cell.source, grade_id(cell)) for cell in master.student.cells]
+    return cells_of(master.student)
+
+
+def cells_of(notebook: NotebookNode) -> list[Cell]:
+    return [Cell(cell.cell_type, cell.source, grade_id(cell)) for cell in notebook.cells]
+
+
+def edition_of(cells: list[Cell], master: Master) -> NotebookNode:
+    """Find the student notebook that these cells began as: the master's own, if in doubt."""
+    lines, own = _long_lines(cells), _long_lines(released_cells(master))
+
+    def lead(edition: NotebookNode) -> int:
+        return len(lines & _long_lines(cells_of(edition))) - len(lines & own)
+
+    return max([master.student, *master.editions], key=lead)
+
+
+def wordings(master: Master) -> list[list[Cell]]:
+    """List each cell of the released notebook, followed by its forms in the other editions."""
+    released = released_cells(master)
+    found = [[cell] for cell in released]
+    for edition in master.editions:
+        for cell in cells_of(edition):
+            places = [
+                place
+                for place, own in enumerate(released)
+                if (own.kind, own.label) == (cell.kind, cell.label)
+            ]
+            if places:
+                found[max(places, key=lambda at: _closeness(cell, released[at]))].append(cell)
+    return found
+
+
+def _closeness(first: Cell, second: Cell) -> tuple[bool, float]:
+    words = [set(cell.source.split()) for cell in (first, second)]
+    shared = len(words[0] & words[1]) / max(len(words[0] | words[1]), 1)
+    return _opening(first) == _opening(second), shared
 
 
 def identify(cells: list[Cell], masters: list[Master], named: str = "") -> Master | None:
@@ -64,7 +102,10 @@ def positions(cells: list[Cell], master: Master) -> list[int | None]:
     """Give each cell its place in the released notebook, or None if the student added it."""
     released = released_cells(master)
     by_label = {cell.label: place for place, cell in enumerate(released) if cell.label}
-    by_opening = {_opening(cell): place for place, cell in enumerate(released)}
+    by_opening = {
+        _opening(cell): place for place, forms in enumerate(wordings(master)) for cell in forms
+    }
+    by_opening |= {_opening(cell): place for place, cell in enumerate(released)}
     return [by_opening.get(_opening(cell), by_label.get(cell.label)) for cell in cells]
 
 
@@ -83,11 +124,14 @@ def questions_by_place(master: Master) -> dict[int, str]:
 def written_answers(cells: list[Cell], master: Master) -> dict[str, str]:
     """Collect the text that the student wrote under each written question, with its images."""
     released, questions = released_cells(master), questions_by_place(master)
+    printed = [
+        {line for cell in forms for line in cell.source.splitlines()} for forms in wordings(master)
+    ]
     texts: dict[str, list[str]] = {item.question: [] for item in master.written}
     last = -1
     for cell, place in zip(cells, positions(cells, master), strict=True):
         last = last if place is None else place
-        given = [] if place is None else released[place].source.splitlines()
+        given = set() if place is None else printed[place]
         is_text = cell.kind != "code" or (place is not None and released[place].kind != "code")
         if is_text and last in questions:
             lines = [line for line in cell.source.splitlines() if not line or line not in given]

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import jupytext
@@ -18,6 +18,8 @@ from tools import ROOT
 from tools.grading import NOTEBOOK_FORMAT, GradingError
 
 MASTERS = ROOT / "assignments"
+# Beside the masters: a subfolder for each earlier edition, with its student notebooks.
+EARLIER = "earlier"
 METADATA_KEY = "risk_course"
 PLACEHOLDER = "*Write your answer here.*"
 REGIONS = ("SOLUTION", "HIDDEN TESTS")
@@ -49,7 +51,10 @@ class Written:
 
 @dataclass(frozen=True)
 class Master:
-    """An assignment. `set_up` is the code of its locked cells, on which the tests rely."""
+    """An assignment. `set_up` is the code of its locked cells, on which the tests rely.
+
+    `editions` holds the other student notebooks in which it may have been handed out.
+    """
 
     name: str
     title: str
@@ -60,6 +65,7 @@ class Master:
     tests: list[Test]
     written: list[Written]
     points: dict[str, float]
+    editions: list[NotebookNode] = field(default_factory=list)
 
 
 def load_masters(path: Path = MASTERS) -> list[Master]:
@@ -72,6 +78,23 @@ def load_masters(path: Path = MASTERS) -> list[Master]:
 
 
 def load_master(path: Path) -> Master:
+    master, public = _read(path), MASTERS / path.name
+    folders = dict.fromkeys([path.parent.resolve(), MASTERS.resolve()])
+    files = [f for folder in folders for f in sorted(folder.glob(f"{EARLIER}/*/*.ipynb"))]
+    editions = [_read_edition(file) for file in files if file.stem == path.stem]
+    if len(folders) > 1 and public.is_file():  # Students may take the book's own notebook.
+        editions.append(_read(public).student)
+    return replace(master, editions=editions)
+
+
+def _read_edition(path: Path) -> NotebookNode:
+    try:
+        return nbformat.reads(path.read_text("utf-8-sig"), 4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise GradingError(f"{path} is not a student notebook: {error}") from error
+
+
+def _read(path: Path) -> Master:
     try:
         text = path.read_text("utf-8-sig")
         return _parse(path.stem, text)
@@ -88,6 +111,12 @@ def answered_question(cell: NotebookNode) -> str:
     return _question(cell) if cell.cell_type == "code" and utils.is_solution(cell) else ""
 
 
+def barred_names(notebook: NotebookNode) -> dict[str, set[str]]:
+    """Map each question to the functions that its answer may not use, if there are any."""
+    cells = [cell for cell in notebook.cells if "barred" in cell.metadata]
+    return {answered_question(cell): set(cell.metadata.barred) for cell in cells}
+
+
 def _parse(name: str, text: str) -> Master:
     source = jupytext.reads(text, fmt="md:myst")
     source.metadata = nbformat.from_dict(
@@ -99,6 +128,7 @@ def _parse(name: str, text: str) -> Master:
     for index, cell in enumerate(source.cells):
         cell.id = grade_id(cell) or f"text-{index}"
         _check_markers(cell)
+        _check_bars(cell)
     preprocessors.CheckCellMetadata().preprocess(source, {})
     graded = [cell for cell in source.cells if utils.is_grade(cell)]
     tests = [_test(cell) for cell in graded if cell.cell_type == "code"]
@@ -151,6 +181,14 @@ def _check_markers(cell: NotebookNode) -> None:
         raise ValueError(f"{where} has the markers {markers}; BEGIN and END must pair up exactly")
     if "HIDDEN TESTS" in regions and not (utils.is_grade(cell) and cell.cell_type == "code"):
         raise ValueError(f"{where} has hidden tests, but is not a code cell with `grade: true`")
+
+
+def _check_bars(cell: NotebookNode) -> None:
+    if "barred" in cell.metadata:
+        names = cell.metadata.barred
+        is_list = isinstance(names, list) and all(str(name).isidentifier() for name in names)
+        if not (is_list and answered_question(cell)):
+            raise ValueError(f"`barred: {names}` must be a list of plain names, on an answer cell")
 
 
 def _is_hidden(cell: NotebookNode) -> bool:

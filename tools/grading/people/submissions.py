@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from tools.grading import NOTEBOOK_FORMAT, GradingError
-from tools.grading.cells import Cell, identify, released_cells, squeeze
+from tools.grading.cells import Cell, cells_of, identify, squeeze
 from tools.grading.masters import METADATA_KEY, Master
 from tools.grading.people.names import Identity
 from tools.grading.people.platforms import GRADESCOPE, origins, text_of
@@ -91,9 +91,9 @@ def read_folder(folder: Path, masters: list[Master]) -> list[Sender]:
 
 def choose(files: list[File], master: Master, is_one_person: bool) -> Submission:
     """Pick the notebook to grade, or say why there is none."""
-    blank = _content(released_cells(master))
+    blanks = {_content(cells_of(edition)) for edition in [master.student, *master.editions]}
     right = [file for file in files if file.assignment == master.name]
-    attempts = [file for file in right if _content(file.cells) != blank] or right
+    attempts = [file for file in right if _content(file.cells) not in blanks] or right
     corrupt = [file for file in files if file.fault == "corrupt"]
     damage = "; ".join(f"{file.name} {file.reason}" for file in corrupt)
     names = ", ".join(file.name for file in attempts)
@@ -109,10 +109,10 @@ def choose(files: list[File], master: Master, is_one_person: bool) -> Submission
         return Submission(None, "unclear", f"{advice}: {names}")
     if len(attempts) > 1:
         return _with_helpers(attempts[0], files, "doubled", f"graded once, as they agree: {names}")
-    if corrupt and (not attempts or _content(attempts[0].cells) == blank):
+    if corrupt and (not attempts or _content(attempts[0].cells) in blanks):
         return Submission(None, "corrupt", damage)
     if attempts:
-        untouched = _content(attempts[0].cells) == blank
+        untouched = _content(attempts[0].cells) in blanks
         return _with_helpers(
             attempts[0], files, "", "nothing is filled in" if untouched else damage
         )

@@ -8,9 +8,10 @@ import math
 from contextlib import closing
 from typing import Any
 
-from tools.grading.cells import Cell, positions, questions_by_place, squeeze
+from tools.grading.cells import Cell, edition_of, positions, questions_by_place, squeeze, wordings
 from tools.grading.masters import Master, Test, answered_question
 from tools.grading.records import Mark, Result, Shown
+from tools.grading.running.barred import barred_uses
 from tools.grading.running.kernel import TIMEOUT, Kernel, Outcome, Runner
 from tools.grading.running.notes import explain
 from tools.grading.running.sources import bound_names, definitions, relied_on, without_fence
@@ -34,12 +35,16 @@ class _Grading:
         self.result = Result()
         self.outcomes: dict[Test, Outcome] = {}
         self.slow: set[str] = set()
+        self.barred: dict[str, str] = {}
         self.allowance = ADDED_CELLS_FACTOR * seconds
         # For each question, the cells that had run when its check passed, or its answer was given.
         self.history: dict[str, list[str]] = {}
 
     def grade(self, cells: list[Cell]) -> Result:
         self._run_cells(cells)
+        own_code = [shown.source for shown in self.result.cells if shown.is_code]
+        self.barred, notes = barred_uses(own_code, self.master, edition_of(cells, self.master))
+        self.result.notes += notes
         for test in self.master.tests:
             if not test.hidden and self._wants_another_try(test):
                 self.outcomes[test] = self._test(test)
@@ -60,6 +65,8 @@ class _Grading:
     def _run_cells(self, cells: list[Cell]) -> None:
         released = self.master.student.cells
         checks = {squeeze(test.source): test for test in self.master.tests}
+        forms = [[squeeze(cell.source) for cell in cells] for cells in wordings(self.master)]
+        checks |= {form: checks[own] for own, *others in forms if own in checks for form in others}
         written = questions_by_place(self.master)
         defined = bound_names([cell.source for cell in cells if cell.kind == "code"])
         last = -1
@@ -74,7 +81,8 @@ class _Grading:
                 self._take_as_code(shown, bound_names([given]) - defined)
             if shown.is_code and shown.source.strip() and squeeze(shown.source) not in checks:
                 self._run_cell(shown, is_added=place is None)
-            is_own = squeeze(cell.source) not in ("", squeeze(given), *checks)
+            printed = [] if place is None else forms[place]
+            is_own = squeeze(cell.source) not in ("", *printed, *checks)
             if is_own or shown.problem or shown.text or shown.images:
                 self.result.cells.append(shown)
             if name and shown.is_code and not self._checks(name):
@@ -113,6 +121,8 @@ class _Grading:
             shown.problem = "the time for added cells was used up, so only the definitions were run"
 
     def _test(self, test: Test) -> Outcome:
+        if test.hidden and test.points and test.question in self.barred:
+            return Outcome(incident=f"not run, as the answer uses {self.barred[test.question]}")
         share = CHECK_CHANCE if self._timed_out() and not test.hidden else 1
         share = SECOND_CHANCE if test.question in self.slow else share
         outcome = self.kernel.test(test.source, share * self.seconds)

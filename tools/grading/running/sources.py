@@ -57,6 +57,18 @@ def relied_on(sources: list[str]) -> set[str]:
     return names
 
 
+def global_names(source: str) -> set[str]:
+    """Return the global names that a cell reads, at any depth."""
+    names = set()
+    scopes = _tables([source])
+    while scopes:
+        scope = scopes.pop()
+        scopes += scope.get_children()
+        symbols = [symbol for symbol in scope.get_symbols() if symbol.is_referenced()]
+        names |= {symbol.get_name() for symbol in symbols if symbol.is_global()}
+    return names
+
+
 def _tables(sources: list[str]) -> list[symtable.SymbolTable]:
     tables = []
     for source in sources:
