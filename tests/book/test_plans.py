@@ -79,3 +79,9 @@ def test_a_plan_teaches_nothing_before_what_it_needs(plan, n_chapters, assignmen
             assert ASSIGNMENTS[int(assignment)] <= taught
             handed_out += assignment
     assert (len(taught), handed_out) == (n_chapters, assignments)
+
+
+def test_a_section_that_is_cited_by_number_has_one():
+    """Sphinx prints the bare label of a subsection, with no warning."""
+    numbered = re.findall(r"^\((sec-.+)\)=\n## ", "\n".join(TEXTS.values()), re.M)
+    assert set(re.findall(r"\{numref\}`(sec-.+?)`", PLANS)) <= set(numbered)
