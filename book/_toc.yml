@@ -48,6 +48,7 @@ parts:
     chapters:
       - file: reference/running
       - file: teaching/assignments
+      - file: teaching/plans
       - file: teaching/instructors
   - caption: Reference
     chapters:
