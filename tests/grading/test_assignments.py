@@ -6,6 +6,7 @@ from functools import cache
 import matplotlib.pyplot as plt
 import pytest
 
+import companion.overfitting
 from tests.book.chapters import CHAPTERS, code_cells
 from tools.grading import GradingError
 from tools.grading.cells import Cell, released_cells, written_answers
@@ -258,6 +259,8 @@ class InProcess:
 def in_process(monkeypatch):
     monkeypatch.setattr("tools.grading.running.autograde.Kernel", InProcess)
     monkeypatch.setattr(plt, "show", lambda: None)
+    for module in (companion, companion.overfitting):  # An old capstone's migration replaces it.
+        monkeypatch.setattr(module, "audit_selection", module.audit_selection)
     with plt.rc_context():
         yield
 

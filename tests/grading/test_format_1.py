@@ -15,7 +15,7 @@ import pytest
 
 from tests.grading.test_assignments import SLIPS, each_assignment, in_process, master_of
 from tools.grading import GradingError, release
-from tools.grading.cells import cells_of, released_cells, written_answers
+from tools.grading.cells import Cell, cells_of, released_cells, written_answers
 from tools.grading.masters import EARLIER, MASTERS, PLACEHOLDER, load_master
 from tools.grading.people.submissions import choose, read_folder
 from tools.grading.running.autograde import autograde
@@ -213,16 +213,24 @@ def test_a_function_that_it_allowed_is_barred_only_in_today_s_notebook(in_proces
     assert result.marks[-1].verdict == "not run, as the answer uses estimate_risk"
 
 
-def test_a_capstone_that_returns_the_withheld_corrected_error_gets_a_note(in_process):
+def test_its_capstone_still_gets_the_corrected_error_that_it_gave(runner):
     source = """
-from companion import audit_selection, learners, model_errors
-def choose(X, y, rng):
-    models = [learners.Stump(), learners.LinearDiscriminant()]
-    audit = audit_selection(model_errors(models, X, y, rng=rng), rng=rng)
-    return models[audit.best_index].fit(X, y), audit.corrected
+from companion import datasets, learners
+from companion.overfitting import audit_selection, model_errors
+X, y = datasets.load("hepatitis")
+X = X.select_dtypes("number").fillna(0)
+errors = model_errors([learners.Stump(), learners.LinearDiscriminant()], X, y, rng=0)
+print("corrected:", audit_selection(errors, rng=0).corrected)
 """
-    result = result_of(answered("6-capstone", q1=source), "6-capstone")
-    assert any("`audit_selection` gives for cross-validated" in note for note in result.notes)
+    master = master_of("6-capstone")
+
+    def printed(cells):
+        result = autograde([*cells, Cell("code", source, "")], master, runner, {})
+        assert not any("tampering" in note for note in result.notes)
+        return result.cells[-1].text.split()[-1]
+
+    assert float(printed(blank("6-capstone"))) == pytest.approx(29 / 155)  # as in 0.1.0
+    assert printed(released_cells(master)) == "None"
 
 
 def test_an_instructor_may_reword_a_question_that_is_handed_out(course):

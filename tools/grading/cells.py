@@ -40,12 +40,19 @@ def cells_of(notebook: NotebookNode) -> list[Cell]:
 
 def edition_of(cells: list[Cell], master: Master) -> NotebookNode:
     """Find the student notebook that these cells began as: the master's own, if in doubt."""
-    lines, own = _long_lines(cells), _long_lines(released_cells(master))
+    return _likeliest_editions(cells, master)[0]
 
-    def lead(edition: NotebookNode) -> int:
-        return len(lines & _long_lines(cells_of(edition))) - len(lines & own)
 
-    return max([master.student, *master.editions], key=lead)
+def migrations(cells: list[Cell], master: Master) -> list[str]:
+    """Give the code that lets answers in an earlier edition run as they did when written."""
+    editions = _likeliest_editions(cells, master)  # A private master may be worded as it was.
+    return [each.metadata.migration for each in editions if "migration" in each.metadata]
+
+
+def _likeliest_editions(cells: list[Cell], master: Master) -> list[NotebookNode]:
+    lines, editions = _long_lines(cells), [master.student, *master.editions]
+    shared = [len(lines & _long_lines(cells_of(edition))) for edition in editions]
+    return [edition for edition, n in zip(editions, shared, strict=True) if n == max(shared)]
 
 
 def wordings(master: Master) -> list[list[Cell]]:

@@ -19,6 +19,7 @@ from tools.grading import NOTEBOOK_FORMAT, GradingError
 
 MASTERS = ROOT / "assignments"
 # Beside the masters: a subfolder for each earlier edition, with its student notebooks.
+# A file NAME.py beside NAME.ipynb is run before any answer that was written in that notebook.
 EARLIER = "earlier"
 METADATA_KEY = "risk_course"
 PLACEHOLDER = "*Write your answer here.*"
@@ -89,9 +90,12 @@ def load_master(path: Path) -> Master:
 
 def _read_edition(path: Path) -> NotebookNode:
     try:
-        return nbformat.reads(path.read_text("utf-8-sig"), 4)
+        edition = nbformat.reads(path.read_text("utf-8-sig"), 4)
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise GradingError(f"{path} is not a student notebook: {error}") from error
+    if (migration := path.with_suffix(".py")).is_file():
+        edition.metadata.migration = migration.read_text("utf-8-sig")
+    return edition
 
 
 def _read(path: Path) -> Master:

@@ -8,7 +8,15 @@ import math
 from contextlib import closing
 from typing import Any
 
-from tools.grading.cells import Cell, edition_of, positions, questions_by_place, squeeze, wordings
+from tools.grading.cells import (
+    Cell,
+    edition_of,
+    migrations,
+    positions,
+    questions_by_place,
+    squeeze,
+    wordings,
+)
 from tools.grading.masters import Master, Test, answered_question
 from tools.grading.records import Mark, Result, Shown
 from tools.grading.running.barred import barred_uses
@@ -25,7 +33,8 @@ CHECK_CHANCE = 0.5
 
 
 def autograde(cells: list[Cell], master: Master, runner: Runner, files: dict[str, bytes]) -> Result:
-    with closing(Kernel(runner, master.set_up, files)) as kernel:
+    set_up = "\n".join([*migrations(cells, master), master.set_up])
+    with closing(Kernel(runner, set_up, files)) as kernel:
         return _Grading(master, kernel, runner.limits.seconds).grade(cells)
 
 
