@@ -17,15 +17,15 @@ from benchmarks.coverage_trials import (
     estimate,
     judged,
     least,
+    least_verdict,
     level_rows,
     pair_trials,
     peer_cells,
-    reaches,
     risk_trials,
     run,
     width_ratio,
 )
-from benchmarks.harness import table, verdict
+from benchmarks.harness import Part, table, verdict
 
 #: The numbers of samples in a quick setting and in a slow one.
 N_SAMPLES, N_FEWER, N_PEERS = (600, 150), (300, 100), (100, 20)
@@ -106,11 +106,11 @@ def settings_table(trials: pd.DataFrame) -> str:
 def target_rows(roles: dict[str, pd.DataFrame]) -> Iterator[list[str]]:
     for role, trials in roles.items():
         usual, peaks = (trials[(trials["kind"] == "peak") == is_peak] for is_peak in (False, True))
-        yield [f"Least coverage, {role}", least(usual), verdict("93", reaches(usual, 0.93))]
+        yield [f"Least coverage, {role}", least(usual), least_verdict(usual, 0.93)]
         yield [
             f"The same at a peak of the risk, {role}",
             least(peaks),
-            verdict("90", reaches(peaks, 0.9)),
+            least_verdict(peaks, 0.9),
         ]
         weak = trials[trials["kind"] == "weak groups"].groupby("case")
         ratios = [width_ratio(each, "default", "gauge") for _, each in weak]
@@ -121,77 +121,53 @@ def target_rows(roles: dict[str, pd.DataFrame]) -> Iterator[list[str]]:
         ]
 
 
-def report() -> Iterator[str]:
-    yield "## Coverage on simulated tasks"
+def report() -> Iterator[Part]:
     yield (
-        "How often an interval held the true risk of the model fitted to the whole sample, in per "
-        "cent with its standard error, at a nominal 95%. A target for coverage is met if no "
-        "setting is two standard errors below it. The *width ratio* is the mean width over that of "
-        "Clopper-Pearson's interval for the same estimate on N test rows. The *gauge rule* "
-        "(`gauge_rule.py`) guesses the dependence from the training error. Every interval comes "
-        "from the public call, and the results do not depend on the machine.\n\n"
-        "The settings are in `coverage_settings.py`. The default's constants were chosen on the "
-        "calibration settings and tables, from other seeds than these; the held-out ones had no "
-        f"part in that. Each setting has {N_SAMPLES[0]} samples, or {N_SAMPLES[1]} if it is slow."
+        "samples",
+        (
+            f"Each setting has {N_SAMPLES[0]} samples, or {N_SAMPLES[1]} if it is slow. The tests "
+            f"of other folds, of unlabelled rows and of `compare_models` have {N_FEWER[0]}, or "
+            f"{N_FEWER[1]} if slow. The test of published intervals has {N_PEERS[0]}."
+        ),
     )
     roles = {
         "calibration": run(default_trials, settings.CALIBRATION),
         "held out": run(default_trials, settings.HELD_OUT),
     }
-    yield table(["The default interval", "Measured", "Target"], target_rows(roles))
+    yield "targets", table(["The default interval", "Measured", "Target"], target_rows(roles))
     for role, trials in roles.items():
-        yield f"### Settings: {role}"
-        yield settings_table(trials)
-    yield "### Other levels"
-    for role, trials in roles.items():
-        yield table(["Level", f"Mean, {role}", "Least"], level_rows(trials))
+        yield f"{role} settings", settings_table(trials)
+        yield f"{role} levels", table(["Level", f"Mean, {role}", "Least"], level_rows(trials))
     yield from other_designs()
     yield from other_intervals()
 
 
-def other_designs() -> Iterator[str]:
+def other_designs() -> Iterator[Part]:
     core = [each for each in settings.CALIBRATION if each.name in CORE]
-    yield "### Other folds"
-    yield (
-        f'Each row covers the {len(core)} settings listed under "Published intervals", with '
-        f"{N_FEWER[0]} samples apiece."
-    )
     rows = []
     for name, options in FOLDS.items():
         trials = run(partial(fold_trials, **options), core)
         ratio = f"{width_ratio(trials, 'default', 'binomial'):.2f}"
-        met = verdict("93", reaches(trials, 0.93))
+        met = least_verdict(trials, 0.93)
         rows.append([name, trials["fits"].max(), coverage(trials), ratio, least(trials), met])
-    yield table(["Options", "Fits", "Mean", "Width ratio", "Least", "Target"], rows)
-    yield "### Large samples"
+    yield "other folds", table(["Options", "Fits", "Mean", "Width ratio", "Least", "Target"], rows)
     trials = run(default_trials, settings.LARGE)
-    yield f"From 20,000 rows up the default makes {trials['fits'].max()} fits."
-    yield settings_table(trials)
-    yield "### A hold-out third of the groups"
+    yield "large fits", f"From 20,000 rows up the default makes {trials['fits'].max()} fits."
+    yield "large samples", settings_table(trials)
     grouped = [each for each in settings.CALIBRATION + settings.HELD_OUT if "groups" in each.kind]
     trials = run(holdout_trials, grouped)
-    yield (
-        f"Over the {len(grouped)} settings with groups it covers {coverage(trials)}, and at least "
-        f"{least(trials)}; {verdict('the target is 93', reaches(trials, 0.93))}."
-    )
+    row = [len(grouped), coverage(trials), least(trials), least_verdict(trials, 0.93)]
+    yield "hold-out of groups", table(["Settings", "Mean", "Least", "Target"], [row])
 
 
-def other_intervals() -> Iterator[str]:
+def other_intervals() -> Iterator[Part]:
     core = [each for each in settings.CALIBRATION if each.name in CORE]
-    yield "### Published intervals"
-    yield (
-        f"Coverage from {N_PEERS[0]} samples, with the width ratio in brackets. Hold-out is judged "
-        "against the model fitted to its training part. Of the rest, only nested cross-validation "
-        "is meant for our target; the others are meant for models fitted to nine tenths of the "
-        "rows. One that shrinks to a point counts as a miss."
-    )
     names = ["default", *PEERS]
     rows = [
         [cells[0], *peer_cells(each, names, "binomial")]
         for cells, each in by_case(run(peer_trials, core))
     ]
-    yield table(["Setting", "Default", *PEERS], rows)
-    yield "### With 2,000 unlabelled rows"
+    yield "published intervals", table(["Setting", "Default", *PEERS], rows)
     rows = [
         [
             *cells,
@@ -202,14 +178,11 @@ def other_intervals() -> Iterator[str]:
         ]
         for cells, each in by_case(run(bound_trials, core))
     ]
-    yield table(
-        ["Setting", "N", "Risk", "Default", "Its upper end", "Proved bound", "Its mean"], rows
-    )
-    yield "### `compare_models`"
     yield (
-        "The target is the difference between the two fitted models' risks, from "
-        f"{N_FEWER[0]} samples ({N_FEWER[1]} in the slow settings). A verdict is an interval that "
-        "leaves out 0."
+        "unlabelled rows",
+        table(
+            ["Setting", "N", "Risk", "Default", "Its upper end", "Proved bound", "Its mean"], rows
+        ),
     )
     roles = {"calibration": settings.CALIBRATION_PAIRS, "held out": settings.HELD_OUT_PAIRS}
     rows = [
@@ -219,10 +192,10 @@ def other_intervals() -> Iterator[str]:
             coverage(each),
             f"{each['default width'].mean():.3f}",
             f"{100 * each['verdict'].mean():.0f}",
-            verdict("93", reaches(each, 0.93)),
+            least_verdict(each, 0.93),
         ]
         for role, pairs in roles.items()
         for cells, each in by_case(run(comparison_trials, pairs))
     ]
     header = ["Role", "Models", "N", "Difference", "Coverage", "Width", "Verdicts, %", "Target"]
-    yield table(header, rows)
+    yield "comparisons", table(header, rows)

@@ -12,7 +12,7 @@ from csv import DictReader
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import table, verdict
+from benchmarks.harness import Part, table, verdict
 from tools import ROOT
 from tools.grading.masters import Master, load_masters
 from tools.grading.release import check, write_notebook
@@ -45,8 +45,7 @@ def timed_grading(folder: Path) -> tuple[float, float]:
     return time.perf_counter() - start, os.getloadavg()[0]
 
 
-def report() -> Iterator[str]:
-    yield "## Grading"
+def report() -> Iterator[Part]:
     masters, alone = load_masters(), {}
     with closing(Runner(sandbox_command(), Limits())) as runner:
         check(masters[0], runner)  # The process that judges starts once for a whole class.
@@ -54,8 +53,10 @@ def report() -> Iterator[str]:
             start = time.perf_counter()
             check(master, runner)
             alone[master.name] = time.perf_counter() - start
-    yield "Clock time to grade one full solution, from the start of its sandbox to its last test."
-    yield table(["Assignment", "Seconds"], [(name, f"{took:.1f}") for name, took in alone.items()])
+    yield (
+        "one solution",
+        table(["Assignment", "Seconds"], [(name, f"{took:.1f}") for name, took in alone.items()]),
+    )
 
     slowest = max(masters, key=lambda master: alone[master.name])
     with TemporaryDirectory() as scratch:
@@ -65,13 +66,18 @@ def report() -> Iterator[str]:
         rows = DictReader(gradebook.read_text("utf-8-sig").splitlines())
         statuses = Counter(row["status"] for row in rows)
     yield (
-        f"The whole command on {CLASS_SIZE} submissions of the slowest, {slowest.name}, {CORES} at "
-        "a time, in the sandbox and with the default limits. All are full solutions, but one has "
-        "an endless loop in its first answer, one kills its kernel and one takes 3 GB."
+        "submissions",
+        (
+            f"The class hands in {CLASS_SIZE} notebooks for the slowest assignment, "
+            f"{slowest.name}, and they are graded {CORES} at a time."
+        ),
     )
     outcome = "; ".join(f"{status}: {count}" for status, count in statuses.most_common())
     target = verdict(f"under {TARGET_SECONDS} s", seconds < TARGET_SECONDS)
-    yield table(
-        ["Seconds", "Load average", "Statuses", "Target"],
-        [(f"{seconds:.0f}", f"{load:.1f}", outcome, target)],
+    yield (
+        "class",
+        table(
+            ["Seconds", "Load average", "Statuses", "Target"],
+            [(f"{seconds:.0f}", f"{load:.1f}", outcome, target)],
+        ),
     )

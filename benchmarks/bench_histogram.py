@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from benchmarks.harness import best_times, peak_megabytes, table, verdict
+from benchmarks.harness import Part, best_times, peak_megabytes, table, verdict
 from companion import histogram
 from companion.histogram import AdditiveEstimator, RiskBound, Strategy
 
@@ -74,7 +74,7 @@ def adversary(
     return [three_groups(row) for row in best]
 
 
-def speed() -> Iterator[str]:
+def speed() -> Iterator[Part]:
     rng = np.random.default_rng(0)
     strategy = Strategy(rng.dirichlet(np.full(20, 2)), rng.random(20))
     estimator = histogram.classical_estimator("combined", n_train=100)
@@ -91,14 +91,21 @@ def speed() -> Iterator[str]:
     ours, batch = best_times(exact, squared_errors, rounds=3)
     theirs = batch * needed / len(squares)
     yield (
-        "Exact Δ at N = 100 with 20 unequal cells, the table being given, beside a NumPy "
-        f"simulation with a standard error of 0.1%. That takes {needed:,.0f} samples; its time "
-        f"is scaled up from {len(squares):,}, which gave {squares.mean():.5f} against the exact "
-        f"{exact().mse:.5f}."
+        "simulation",
+        (
+            f"The simulation needs {needed:,.0f} samples for that. Its time is scaled up from "
+            f"{len(squares):,} samples, which gave {squares.mean():.5f} against the exact "
+            f"{exact().mse:.5f}."
+        ),
     )
     ratio = theirs / ours
-    row = [f"{ours * 1e3:.1f} ms", f"{theirs:.1f} s", f"{ratio:.0f}", verdict("100", ratio >= 100)]
-    yield table(["Exact", "Simulation", "Ratio", "Target"], [row])
+    row = [
+        f"{ours * 1e3:.1f} ms",
+        f"{theirs:.1f} s",
+        f"{ratio:.0f}",
+        verdict("at least 100", ratio >= 100),
+    ]
+    yield "speed", table(["Exact", "Simulation", "Ratio", "Target"], [row])
 
     largest = Strategy(rng.dirichlet(np.ones(1000)), rng.random(1000))
     fit = partial(histogram.optimised_estimator, rng=0)
@@ -115,10 +122,10 @@ def speed() -> Iterator[str]:
         (seconds,), megabytes = best_times(job, rounds=1), peak_megabytes(job)
         target = verdict("under 10 s and 1 GB", seconds < 10 and megabytes < 1000)
         rows.append([name, f"{seconds:.1f} s", f"{megabytes:.0f} MB", target])
-    yield table(["Job", "Time", "Peak memory", "Target"], rows)
+    yield "cost", table(["Job", "Time", "Peak memory", "Target"], rows)
 
 
-def estimator_quality(fitted: dict[tuple[int, int], AdditiveEstimator]) -> Iterator[str]:
+def estimator_quality(fitted: dict[tuple[int, int], AdditiveEstimator]) -> Iterator[Part]:
     def errors(
         estimator: str | AdditiveEstimator, n_train: int, strategies: list[Strategy]
     ) -> NDArray[np.float64]:
@@ -135,17 +142,11 @@ def estimator_quality(fitted: dict[tuple[int, int], AdditiveEstimator]) -> Itera
             worst = max(plain, harm(adversary(harm, rng, rounds=8)).max())
             gain, gap = 1 - worst / rival, worst / ours.lower_bound - 1
             values = [f"{value:.4f}" for value in (rival, plain, worst, ours.lower_bound)]
-            gain_text = f"{gain:.1%}; {verdict(f'{target:.0%}', gain >= target)}"
-            rows.append(
-                [n_train, seed, *values, gain_text, f"{gap:.1%}; {verdict('3%', gap <= 0.03)}"]
-            )
-    yield (
-        "Worst √Δ with 10 cells, on 300 fresh strategies (five kinds of cell sizes by six kinds of "
-        "noise), and for the optimised estimator also against an adversary that searches for its "
-        "weak spots. The gain and the gap use the adversary's figure."
-    )
+            gain_text = f"{gain:.1%}; {verdict(f'at least {target:.0%}', gain >= target)}"
+            gap_text = f"{gap:.1%}; {verdict('at most 3%', gap <= 0.03)}"
+            rows.append([n_train, seed, *values, gain_text, gap_text])
     header = ["N", "Seed", "Combined", "Optimised", "With adversary", "Lower bound", "Gain", "Gap"]
-    yield table(header, rows)
+    yield "estimators", table(header, rows)
 
 
 def coverages(
@@ -183,13 +184,13 @@ def savings(mix: str, strategies: list[Strategy], bounds: list[RiskBound]) -> li
         mix,
         len(strategies),
         *(f"{values.mean():.3f}" for values in (risks, rival, excess)),
-        f"{gains.min():.1%} to {gains.max():.1%}; {verdict('35%', gains.min() >= 0.35)}",
+        f"{gains.min():.1%} to {gains.max():.1%}; {verdict('at least 35%', gains.min() >= 0.35)}",
         f"{error:.1%}",
         f"{1 - excess.mean() / np.mean([each.excess for each in best]):.0%}",
     ]
 
 
-def bound_quality(fitted: dict[tuple[int, int], AdditiveEstimator]) -> Iterator[str]:
+def bound_quality(fitted: dict[tuple[int, int], AdditiveEstimator]) -> Iterator[Part]:
     rng = np.random.default_rng(2401)
     mixes = {name: draw_mix(name, count, rng) for name, (_, count) in MIXES.items()}
     mixes["mostly extreme"] = fresh_strategies(120, rng)
@@ -207,30 +208,20 @@ def bound_quality(fitted: dict[tuple[int, int], AdditiveEstimator]) -> Iterator[
         least = [least_coverage(bound, strategies, rng) for strategies in (fresh, hostile)]
         measure = partial(histogram.bound_quality, bound=bound, n_samples=200, rng=rng)
         excess = np.mean([measure(each).excess for each in mixes["varied"]])
-        return [*(f"{v:.3f}; {verdict('0.88', v >= 0.88)}" for v in least), f"{excess:.3f}"]
+        cells = [f"{share:.3f}; {verdict('at least 0.88', share >= 0.88)}" for share in least]
+        return [*cells, f"{excess:.3f}"]
 
-    yield (
-        f"Empirical bounds at N = 50, 10 cells and level 0.9, on the {len(fresh)} fresh strategies "
-        "of the six mixes below. A least coverage has a standard error of 0.002. The excess is the "
-        "mean bound less the expected risk after learning from all 50 objects."
-    )
+    yield "strategies", f"The test has {len(fresh)} fresh strategies, from the six mixes below."
     header = ["Built on", "Seed", "Least coverage", "With adversary", "Excess, varied mix"]
-    yield table(header, [[*run, *row(bound)] for run, bound in zip(runs, bounds, strict=True)])
     yield (
-        "What the bound on the combined estimate saves of the best exact hold-out's excess, over "
-        "the three seeds. It depends on the mix of strategies. The main test is the varied mix, "
-        "which was fixed before it was measured: p is Beta(b, b) in each cell, with b from 0.2 to "
-        "3. The saving is least when p is uniform in each cell, and greatest near pure noise, so "
-        "a mix with many extreme strategies flatters it. The error is the standard error from the "
-        "draw of strategies. The last column is the saving if we measure the hold-out's "
-        "excess from the risk of its own classifier, which has learnt from fewer objects."
+        "bounds",
+        table(header, [[*run, *row(bound)] for run, bound in zip(runs, bounds, strict=True)]),
     )
     header = ["Mix", "Strategies", "Risk", "Hold-out", "Combined", "Saving", "Error", "Own risk"]
-    yield table(header, [savings(*mix, bounds[: len(SEEDS)]) for mix in mixes.items()])
+    yield "savings", table(header, [savings(*mix, bounds[: len(SEEDS)]) for mix in mixes.items()])
 
 
-def report() -> Iterator[str]:
-    yield "## The histogram classifier"
+def report() -> Iterator[Part]:
     yield from speed()
     fitted: dict[tuple[int, int], AdditiveEstimator] = {}
     yield from estimator_quality(fitted)

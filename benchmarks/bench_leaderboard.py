@@ -11,7 +11,7 @@ from mlxtend.evaluate import mcnemar, mcnemar_table
 from scipy import stats
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import best_times, peak_megabytes, table, verdict
+from benchmarks.harness import Part, best_times, peak_megabytes, table, verdict
 from benchmarks.leaderboard_settings import (
     CALIBRATION,
     HELD_OUT,
@@ -90,39 +90,63 @@ def gain(each: Score) -> str:
     return f"{each.parted / each.peer_parted - 1:+.0%}" if each.peer_parted >= 1 else ""
 
 
-def score_tables(scores: list[Score]) -> Iterator[str]:
-    yield table(
-        ["Models", "Objects", "All hold", "Pairs hold", "Parted", "By Holm", "Gain", "May be best"],
-        (
+def score_tables(role: str, scores: list[Score]) -> Iterator[Part]:
+    yield (
+        f"{role} settings",
+        table(
             [
-                each.setting.name,
-                f"{np.sum(each.setting.sizes):,}",
-                each.coverage(),
-                f"{100 * each.pairs_hold:.1f}",
-                f"{each.parted:,.1f}",
-                f"{each.peer_parted:,.1f}",
-                gain(each),
-                f"{each.may_be_best:.1f}",
-            ]
-            for each in scores
-            if not each.is_grouped
+                "Models",
+                "Objects",
+                "All hold",
+                "Pairs hold",
+                "Parted",
+                "By Holm",
+                "Gain",
+                "May be best",
+            ],
+            (
+                [
+                    each.setting.name,
+                    f"{np.sum(each.setting.sizes):,}",
+                    each.coverage(),
+                    f"{100 * each.pairs_hold:.1f}",
+                    f"{each.parted:,.1f}",
+                    f"{each.peer_parted:,.1f}",
+                    gain(each),
+                    f"{each.may_be_best:.1f}",
+                ]
+                for each in scores
+                if not each.is_grouped
+            ),
         ),
     )
-    yield table(
-        ["Models", "Objects", "Groups", "All hold", "Parted", "t-tests hold", "They part", "Gain"],
-        (
+    yield (
+        f"{role} groups",
+        table(
             [
-                each.setting.name,
-                f"{np.sum(each.setting.sizes):,}",
-                np.size(each.setting.sizes),
-                each.coverage(),
-                f"{each.parted:,.1f}",
-                f"{100 * each.peer_holds:.1f}",
-                f"{each.peer_parted:,.1f}",
-                gain(each),
-            ]
-            for each in scores
-            if each.is_grouped
+                "Models",
+                "Objects",
+                "Groups",
+                "All hold",
+                "Parted",
+                "t-tests hold",
+                "They part",
+                "Gain",
+            ],
+            (
+                [
+                    each.setting.name,
+                    f"{np.sum(each.setting.sizes):,}",
+                    np.size(each.setting.sizes),
+                    each.coverage(),
+                    f"{each.parted:,.1f}",
+                    f"{100 * each.peer_holds:.1f}",
+                    f"{each.peer_parted:,.1f}",
+                    gain(each),
+                ]
+                for each in scores
+                if each.is_grouped
+            ),
         ),
     )
 
@@ -153,18 +177,7 @@ def cost() -> str:
     return table(header, lines)
 
 
-def report() -> Iterator[str]:
-    yield "## Leaderboards"
-    yield (
-        'How often the statements of `leaderboard` were right, in per cent, at a nominal 95%. "All '
-        'hold" asks it of every interval, pair and rank and of the set that may be best, at once. '
-        '"Parted" is the mean number of pairs shown to differ. The peer is McNemar\'s exact test '
-        "or, with groups, the paired t-test of the groups' totals, each with Holm's correction. It "
-        "spends its whole 5% on the pairs, and gives no intervals. The settings are in "
-        "`leaderboard_settings.py`. The held-out ones were fixed first, and had no part in the "
-        "design. Where all the models are tied, every parted pair is a false verdict, and a loss "
-        "beside the peer is no fault."
-    )
+def report() -> Iterator[Part]:
     with threadpool_limits(1):
         parts = {
             name: [score(setting, start + place) for place, setting in enumerate(settings)]
@@ -186,8 +199,7 @@ def report() -> Iterator[str]:
     lines.append(
         ["Pairs parted, over McNemar with Holm", measured, verdict("no fewer", min(gains) >= 0)]
     )
-    yield table(["Figure", "Measured", "Target"], lines)
-    yield cost()
+    yield "targets", table(["Figure", "Measured", "Target"], lines)
+    yield "cost", cost()
     for name, scores in parts.items():
-        yield f"### Leaderboards: {name}"
-        yield from score_tables(scores)
+        yield from score_tables(name, scores)

@@ -15,13 +15,13 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from benchmarks import metric_settings as settings
-from benchmarks.harness import best_times, peak_megabytes, table, verdict
+from benchmarks.harness import Part, best_times, peak_megabytes, table, verdict
 from benchmarks.metric_settings import Case
 from companion import compare_models, compare_predictions, evaluate
 from companion._progress import counting_fits
 from companion.risk import coverage_study, true_metric
 
-SEED = 1  # Calibration used others.
+SEED = 1  # The rules were chosen on samples from other seeds.
 ROLES = ("calibration", "held out")
 NAMES = ["error", "balanced_accuracy", "recall", "specificity", "precision", "f1"]
 NAMES += ["roc_auc", "brier", "log_loss"]
@@ -132,7 +132,11 @@ def summary(
     error, n_under = np.sqrt(least * (1 - least) / n), (ours["coverage"] < target).sum()
     text = f"{100 * least:.1f} ± {100 * error:.1f} (`{metric}`; {cases[place].name}). "
     text += f"Mean {100 * ours['coverage'].mean():.1f}; {n_under} of {len(ours)} under the target"
-    yield [f"{subject}: least coverage", text, verdict(f"{100 * target:.0f}", least >= target)]
+    yield [
+        f"{subject}: least coverage",
+        text,
+        verdict(f"at least {100 * target:.0f}", least >= target),
+    ]
     if widest is not None:
         ratios = (of(results, "default", "width") / of(results, "normal", "width"))[
             [case.easy for case in cases]
@@ -141,7 +145,7 @@ def summary(
         yield [
             f"{subject}: width ratio when easy",
             text,
-            verdict(f"{widest}", ratios.max() <= widest),
+            verdict(f"at most {widest}", ratios.max() <= widest),
         ]
 
 
@@ -269,19 +273,15 @@ def speed_rows() -> Iterator[list[str]]:
     ]
 
 
-def report() -> Iterator[str]:
-    yield "## Metrics"
+def report() -> Iterator[Part]:
     yield (
-        "How often an interval held the true metric, in per cent, at a nominal 95%, among the "
-        "samples on which it has a value and an interval. One model's intervals are measured by "
-        f"`coverage_study`: on {N_FIXED:,} samples if it is fixed, {N_FOLDS} if it is "
-        f"cross-validated (a third of that for scikit-learn's learners), and {N_TIME} with time. "
-        f"Differences have {N_PAIRED} and {N_PAIRED_FOLDS} samples. The settings are in "
-        "`metric_settings.py`. The cost is 10 for a missed positive, and 1 for any other error."
-        "\n\nIn brackets is the mean width: for one model, over that of the usual interval, which "
-        "goes 1.96 standard errors each way as if rows were independent. That one is far too "
-        "narrow where a class is rare or rows are dependent, so the ratio has a target only on "
-        "the easy settings, the first of each table."
+        "samples",
+        (
+            f"One model is measured on {N_FIXED:,} samples if it is fixed, on {N_FOLDS} if it is "
+            f"cross-validated (a third of that for scikit-learn's learners), and on {N_TIME} with "
+            f"time. Two fixed models have {N_PAIRED} samples, and two validated ones "
+            f"{N_PAIRED_FOLDS}. The comparison of AUC intervals has {N_RESAMPLED}."
+        ),
     )
     found = {
         (subject, role): (run(measure, cases(role)), cases(role))
@@ -293,9 +293,7 @@ def report() -> Iterator[str]:
         for (subject, role), each in found.items()
         for row in summary(f"{subject}, {role}", *each, *STUDIES[subject][2:])
     ]
-    yield table(["Figure", "Measured", "Target"], [*rows, *speed_rows()])
-    yield f"The AUC of a fixed model: coverage on {N_RESAMPLED} samples, and the mean width."
-    yield auc_peers()
+    yield "targets", table(["Figure", "Measured", "Target"], [*rows, *speed_rows()])
+    yield "AUC intervals", auc_peers()
     for (subject, role), each in found.items():
-        yield f"### {subject}: {role}"
-        yield long_table(*each)
+        yield f"{subject}, {role}", long_table(*each)

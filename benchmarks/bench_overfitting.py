@@ -11,7 +11,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import best_times, peak_megabytes, table, verdict
+from benchmarks.harness import Part, best_times, peak_megabytes, table, verdict
 from companion import overfitting
 
 N_OBJECTS, N_TRAIN, N_ALGORITHMS, N_SPLITS = 200, 100, 1000, 20_000
@@ -30,7 +30,7 @@ def loop_over_splits(errors: NDArray[np.int64]) -> float:
     return n_overfit / N_SPLITS
 
 
-def engine() -> Iterator[str]:
+def engine() -> Iterator[Part]:
     family = partial(overfitting.random_family_errors, 10, N_ALGORITHMS, n_objects=N_OBJECTS, rng=0)
     families = {
         "Layered non-chain": family(chain=False, layered=True),
@@ -56,18 +56,11 @@ def engine() -> Iterator[str]:
                     f"{both:.1f}× ({verdict('≤ 2.5', both <= 2.5)})",
                 ]
             )
-    yield (
-        "`probability` on 200 objects, 1000 algorithms and 20,000 splits; processor time on one "
-        "thread. The loop sums the training rows of one split at a time, and gives only the "
-        "pessimistic value. The bare product multiplies ready float32 masks by the matrix, into "
-        "ready memory. The last column is `probability` and `against_size` together, over "
-        "`probability` alone."
-    )
     header = ["Family, ties", "Time", "Faster than a loop", "Over the bare product", "With all D"]
-    yield table(header, rows)
+    yield "speed", table(header, rows)
 
 
-def memory() -> Iterator[str]:
+def memory() -> Iterator[Part]:
     errors = np.random.default_rng(0).integers(4, size=(2000, 10_000), dtype=np.int8) == 0
     run = partial(overfitting.probability, errors, n_train=1000, eps=0.05, ties="random", rng=0)
     rows = []
@@ -77,11 +70,10 @@ def memory() -> Iterator[str]:
             peak = peak_megabytes(partial(run, n_splits=n_splits))
         seconds = f"{time.process_time() - start:.0f} s"
         rows.append([f"{n_splits:,}", seconds, f"{peak:.0f} MB", verdict("< 1 GB", peak < 1000)])
-    yield "2000 objects and 10,000 algorithms. Memory is what NumPy holds beyond the input."
-    yield table(["Splits", "Time", "Peak memory", "Target"], rows)
+    yield "memory", table(["Splits", "Time", "Peak memory", "Target"], rows)
 
 
-def neighbours() -> Iterator[str]:
+def neighbours() -> Iterator[Part]:
     X, y = make_classification(1000, 20, random_state=0)
     peer = partial(cross_val_score, KNeighborsClassifier(1), X, y, cv=LeaveOneOut())
     sizes = (999, 500, 20)
@@ -91,15 +83,14 @@ def neighbours() -> Iterator[str]:
         [size, f"{1000 * fast:.0f} ms", f"{slow / fast:.0f}×", verdict("≥ 50", slow / fast >= 50)]
         for size, fast in zip(sizes, best_times(*jobs), strict=True)
     ]
+    yield "leave-one-out", f"Leave-one-out through `cross_val_score` takes {slow:.1f} s."
     yield (
-        "`complete_cross_validation` of the nearest neighbour on 1000 objects with 20 features, "
-        f"distances included. Leave-one-out through `cross_val_score` takes {slow:.1f} s."
+        "neighbours",
+        table(["Training objects", "Time", "Faster than leave-one-out", "Target"], rows),
     )
-    yield table(["Training objects", "Time", "Faster than leave-one-out", "Target"], rows)
 
 
-def report() -> Iterator[str]:
-    yield "## The probability of overfitting"
+def report() -> Iterator[Part]:
     yield from engine()
     yield from neighbours()
     yield from memory()

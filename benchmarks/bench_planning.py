@@ -11,7 +11,7 @@ from sklearn import model_selection
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import best_times, peak_megabytes, table, verdict
+from benchmarks.harness import Part, best_times, peak_megabytes, table, verdict
 from benchmarks.planning_curves import CALIBRATION, HELD_OUT, N_TRUTHS, Setting, Study, study
 from companion import datasets, planning
 from companion.planning._curve import DEFAULT_SIZES
@@ -109,46 +109,37 @@ def summary_rows(name: str, studies: list[tuple[Setting, Study]]) -> Iterator[li
         yield [f"{what}, {name}", measured, verdict("at least 93", least >= 0.93), f"{ratio:.2f}"]
 
 
-def report() -> Iterator[str]:
-    yield "## Planning"
-    yield (
-        "Test sizes at a power of 80% and a level of 95%. From the safe size on, every size has "
-        "the power; the first size is the least that has it. Beside them is the size that the "
-        "normal approximation gives, with its exact power."
-    )
+def report() -> Iterator[Part]:
     header = ["Plan", "Safe size", "First size", "Normal formula", "Its power", "Ours, ms"]
-    yield table(header, [plan_row(*plan) for plan in PLANS])
-    yield "Beside a scan with `scipy.stats.binom` of every size up to twice the answer."
+    yield "test sizes", table(header, [plan_row(*plan) for plan in PLANS])
     header = ["Limit", "Risk", "Ours", "Scan", "Ours, ms", "Scan, ms", "Ratio"]
-    yield table(header, [scan_row(0.05, risk) for risk in (0.04, 0.048)])
+    yield "scan", table(header, [scan_row(0.05, risk) for risk in (0.04, 0.048)])
 
-    yield "### Learning curves"
     yield (
-        "How often an interval held the truth, in per cent with its standard error, at a nominal "
-        f"95%. The truth at each size is the mean exact risk of {N_TRUTHS} models fitted to fresh "
-        "samples. A width's ratio is to the range of the central 95% of the estimates, which is "
-        "what an interval could reach if the task were known; for the sizes it is that of the "
-        "largest. The weights were chosen on 37 settings, from other seeds; nine of those are "
-        "repeated here. The held-out settings had no part in the choice. One caution: an earlier "
-        "rule for the gain was scored on them, and covered 92.8% on the histogram of 16 cells, "
-        "which then joined the calibration settings. Only the last three are new to both rules."
+        "truth",
+        (
+            f"The truth at each size is the mean exact risk of {N_TRUTHS} models, each fitted to a "
+            "fresh sample."
+        ),
     )
     with threadpool_limits(1):
         studies = {
             name: [(setting, study(setting)) for setting in settings]
             for name, settings in (("calibration", CALIBRATION), ("held out", HELD_OUT))
         }
-    yield table(
-        ["Interval", "Least coverage", "Target", "Median width ratio"],
-        [row for name, each in studies.items() for row in summary_rows(name, each)],
+    yield (
+        "learning curves",
+        table(
+            ["Interval", "Least coverage", "Target", "Median width ratio"],
+            [row for name, each in studies.items() for row in summary_rows(name, each)],
+        ),
     )
     header = ["N", "Samples", "Least coverage of a size", "Width (ratio)", "True gain"]
     header += ["Coverage of the gain", "Width (ratio)", "Said that more helped"]
     for name, each in studies.items():
-        yield table([f"Setting: {name}", *header], [study_row(*pair) for pair in each])
-    yield (
-        "Logistic regression on 20 features, with 20 fits at each of five sizes, beside "
-        "scikit-learn's `learning_curve`, which gives no interval."
-    )
+        yield (
+            f"{name} settings",
+            table([f"Setting: {name}", *header], [study_row(*pair) for pair in each]),
+        )
     header = ["Rows", "Ours, s", "scikit-learn, s", "Ratio", "Our megabytes"]
-    yield table(header, [cost_row(n_rows) for n_rows in (2000, 20_000)])
+    yield "cost", table(header, [cost_row(n_rows) for n_rows in (2000, 20_000)])

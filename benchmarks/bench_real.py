@@ -16,15 +16,15 @@ from benchmarks.coverage_trials import (
     Trial,
     coverage,
     least,
+    least_verdict,
     level_rows,
     pair_trials,
     peer_cells,
-    reaches,
     risk_trials,
     run,
     width_ratio,
 )
-from benchmarks.harness import table, verdict
+from benchmarks.harness import Part, table, verdict
 from benchmarks.real_tables import CALIBRATION_TABLES, HELD_OUT_TABLES, Forest, population
 
 LEARNERS = {
@@ -88,16 +88,20 @@ def mean_coverage(trials: pd.DataFrame) -> tuple[float, str]:
 def target_rows(trials: pd.DataFrame, comparisons: pd.DataFrame) -> Iterator[list[str]]:
     mean, text = mean_coverage(trials)
     yield ["Mean coverage", text, verdict("94.5 to 97.5", 0.945 <= mean <= 0.975)]
-    yield ["Least coverage", least(trials), verdict("93", reaches(trials, 0.93))]
+    yield ["Least coverage", least(trials), least_verdict(trials, 0.93)]
     ratio = width_ratio(trials, "default", "binomial")
     yield ["Mean width ratio", f"{ratio:.2f}", verdict("at most 1.3", ratio <= 1.3)]
     for learner in MEMORISERS:
         ratio = width_ratio(trials[trials["kind"] == learner], "default", "gauge")
         met = verdict("at most 0.7", ratio <= 0.7)
         yield [f"{learner}: width over the gauge rule's", f"{ratio:.2f}", met]
-    yield ["Most fits", f"{trials['fits'].max()}", verdict("120", trials["fits"].max() <= 120)]
+    yield [
+        "Most fits",
+        f"{trials['fits'].max()}",
+        verdict("at most 120", trials["fits"].max() <= 120),
+    ]
     yield ["`compare_models`: mean coverage", mean_coverage(comparisons)[1], ""]
-    met = verdict("93", reaches(comparisons, 0.93))
+    met = least_verdict(comparisons, 0.93)
     yield ["`compare_models`: least coverage", least(comparisons), met]
     ratio = width_ratio(comparisons, "default", "gauge")
     met = verdict("at most 0.8", ratio <= 0.8)
@@ -123,26 +127,15 @@ def settings_table(trials: pd.DataFrame) -> str:
     return table(["Setting", "N", "Samples", "Risk", "Coverage", "Width ratio"], rows)
 
 
-def report() -> Iterator[str]:
-    yield "## Coverage on real tables"
-    yield (
-        "Ten public tables of 3,190 to 20,000 rows serve as populations (`real_tables.py`), so a "
-        "fitted model's risk is its error on the whole table. Five helped to choose the default's "
-        "constants. The other five were set aside beforehand, and scored once. The terms are those "
-        "of the section on simulated tasks. The forest has 20 trees, and boosting 15 of depth 3."
-        "\n\nBeside the default, the gauge rule is scored on a sixth of the samples, and the rest "
-        "on a twelfth: in the order of the columns they cost 1, 10, 25, 315 and 150 fits. Each "
-        "cell has the coverage, and the width ratio in brackets. `compare_models` is tried on "
-        "three pairs of learners for each table, with 50 or 200 rows."
-    )
+def report() -> Iterator[Part]:
     roles = {"calibration": CALIBRATION_TABLES, "held out": HELD_OUT_TABLES}
     for role, tables in roles.items():
         trials = run(setting_trials, list(settings(tables)))
         comparisons = run(comparison_trials, list(pairs(tables)))
-        yield f"### Tables: {role}"
-        yield table(
-            ["The default interval", "Measured", "Target"], target_rows(trials, comparisons)
+        yield (
+            f"{role} targets",
+            table(["The default interval", "Measured", "Target"], target_rows(trials, comparisons)),
         )
-        yield peer_table(trials)
-        yield table(["Level", "Mean", "Least"], level_rows(trials))
-        yield settings_table(trials)
+        yield f"{role} rivals", peer_table(trials)
+        yield f"{role} levels", table(["Level", "Mean", "Least"], level_rows(trials))
+        yield f"{role} settings", settings_table(trials)

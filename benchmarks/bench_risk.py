@@ -18,7 +18,7 @@ from sklearn.model_selection import (
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.harness import best_times, peak_megabytes, table, verdict
+from benchmarks.harness import Part, best_times, peak_megabytes, table, verdict
 from companion import estimate_risk
 
 
@@ -101,18 +101,8 @@ def memory_rows() -> Iterator[list[str]]:
         yield [method, f"{n_rows:,}", f"{n_fits:,}", f"{peak:.1f}", f"{n_rows * n_fits / 1e6:,.0f}"]
 
 
-def report() -> Iterator[str]:
-    yield "## Risk estimators"
-    yield (
-        "The time of `estimate_risk` on 200 rows of 10 features, over that of each peer on as many "
-        "splits of the same sizes. Only the default also asks its models about probes."
-    )
+def report() -> Iterator[Part]:
     peers = ["Over a bare clone, fit and predict loop", "Over `cross_val_score`"]
-    yield table(["Model", "Splits", *peers, "Target"], overhead_rows())
-    yield (
-        "The unseeded tree gets a seed for each fit, so that the result repeats. scikit-learn then "
-        "builds a generator each time, which the bare loop, with its global one, is spared."
-    )
-    yield point_632_plus()
-    yield "Memory with a constant classifier, beside a table of one byte per row and fit."
-    yield table(["Method", "Rows", "Fits", "Peak, MB", "The table, MB"], memory_rows())
+    yield "overhead", table(["Model", "Splits", *peers, "Target"], overhead_rows())
+    yield ".632+", point_632_plus()
+    yield "memory", table(["Method", "Rows", "Fits", "Peak, MB", "The table, MB"], memory_rows())

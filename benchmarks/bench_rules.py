@@ -12,7 +12,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from threadpoolctl import threadpool_limits
 from wittgenstein import RIPPER
 
-from benchmarks.harness import best_times, peak_megabytes, table, verdict
+from benchmarks.harness import Part, best_times, peak_megabytes, table, verdict
 from companion import datasets, estimate_risk
 from companion.rules import RuleVotingClassifier, vc_factors
 
@@ -104,47 +104,34 @@ def long_run(name: str) -> Iterator[list[str]]:
         ]
 
 
-def factors_report() -> Iterator[str]:
-    yield (
-        "Chapter 11's table with ten times its splits: `vc_factors` on 2,000 new ones. The range "
-        "is over ten runs of 200 splits, each as large as the chapter's whole experiment."
-    )
+def factors_report() -> Iterator[Part]:
     header = ["Task, class", "Effective coefficient", "Range", "Vectors seen", "r1 r2", "r3", "r4"]
     with threadpool_limits(1):
-        yield table(header, [row for name in datasets.NAMES for row in long_run(name)])
+        yield "factors", table(header, [row for name in datasets.NAMES for row in long_run(name)])
 
 
-def report() -> Iterator[str]:
-    yield "## The rule learner"
-    yield (
-        "Both learners at their defaults, on the same 5 stratified halvings used both ways. "
-        "wittgenstein's RIPPER learns rules for the rarer class. A fit's processor time is the "
-        "better of two, averaged over the training halves."
-    )
+def report() -> Iterator[Part]:
     header = ["Task", "Ours, ms", "RIPPER, ms", "Ratio", "Our error", "RIPPER's error"]
     with threadpool_limits(1):
-        yield table(header, map(beside_ripper, ["crx", "german"]))
+        yield "RIPPER", table(header, map(beside_ripper, ["crx", "german"]))
         ours, our_time = mean_error(RuleVotingClassifier(), encode=False)
         forest, forest_time = mean_error(RandomForestClassifier(), encode=True)
 
-    yield (
-        "The mean error on the seven tasks by 20 × 2 cross-validation, and the processor time of "
-        "all 280 fits with their predictions. One part of the learner was designed after a look at "
-        "these tasks, as Chapter 10 explains."
-    )
     targets = (
         f"{verdict('at most 17.5%', ours <= 0.175)}; "
         f"{verdict('below the published 16.8%', ours < 0.168)}"
     )
-    yield table(
-        ["Model", "Mean error", "Seconds"],
-        [
-            ["`RuleVotingClassifier`", f"{ours:.1%} ({targets})", f"{our_time:.1f}"],
-            ["scikit-learn's forest of 100 trees", f"{forest:.1%}", f"{forest_time:.1f}"],
-        ],
+    yield (
+        "seven tasks",
+        table(
+            ["Model", "Mean error", "Seconds"],
+            [
+                ["`RuleVotingClassifier`", f"{ours:.1%} ({targets})", f"{our_time:.1f}"],
+                ["scikit-learn's forest of 100 trees", f"{forest:.1%}", f"{forest_time:.1f}"],
+            ],
+        ),
     )
 
-    yield "Growth with the rows, on 10 numeric and 10 text features. Time is the best of three."
     rows, per_row = [], []
     for n_rows in (3_000, 10_000, 30_000):
         X, y = mixed_table(n_rows)
@@ -152,17 +139,23 @@ def report() -> Iterator[str]:
         per_row.append(1e6 * seconds / n_rows)
         memory = peak_megabytes(partial(fit_ours, X, y))
         rows.append([f"{n_rows:,}", f"{seconds:.2f}", f"{per_row[-1]:.1f}", f"{memory:.0f}"])
-    yield table(["Rows", "Fit, s", "Per row, µs", "Peak, MB"], rows)
+    yield "growth", table(["Rows", "Fit, s", "Per row, µs", "Peak, MB"], rows)
     growth = per_row[-1] / per_row[0]
     yield (
-        f"A row costs {growth:.2f} times as much at 30,000 rows as at 3,000 "
-        f"({verdict('linear, within a factor of 1.5', growth <= 1.5)})."
+        "cost of a row",
+        (
+            f"A row costs {growth:.2f} times as much at 30,000 rows as at 3,000 "
+            f"({verdict('linear, within a factor of 1.5', growth <= 1.5)})."
+        ),
     )
 
     runs = [partial(vc_factors, *mixed_table(n), n_runs=1, n_repeats=1) for n in (3_000, 30_000)]
     small, large = best_times(*runs, rounds=1)
     yield (
-        f"On the same tables one halving of `vc_factors` takes {small:.2f} s at 3,000 rows and "
-        f"{large:.2f} s at 30,000. The default is 100 halvings."
+        "cost of the factors",
+        (
+            f"On the same tables one halving of `vc_factors` takes {small:.2f} s at 3,000 rows and "
+            f"{large:.2f} s at 30,000. The default is 100 halvings."
+        ),
     )
     yield from factors_report()

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import ParameterGrid, check_cv, cross_val_score
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import best_times, table, verdict
+from benchmarks.harness import WITHIN_ERROR, Part, best_times, table, verdict
 from benchmarks.search_settings import Floats, Search, real_searches, ten_searches, variations
 from companion import audit_search
 from companion.datasets import GroupedTask
@@ -111,7 +111,7 @@ def beside_peer(search: Search, samples: list[Sample], truths: Floats, ours: Flo
     theirs, ours = estimates - truths[: len(estimates)], ours[: len(estimates)]
     excess = np.sign(ours.mean()) * ours - np.sign(theirs.mean()) * theirs
     if 0 < excess.mean() <= 2 * sem(excess):
-        return [mean(theirs), mean(excess), "bias: level with nested"]
+        return [mean(theirs), mean(excess), f"bias: {WITHIN_ERROR}"]
     return [mean(theirs), mean(excess), verdict("bias", excess.mean() <= 0)]
 
 
@@ -159,7 +159,7 @@ def results(searches: dict[str, Search], part: int) -> str:
     return table(COLUMNS, rows)
 
 
-def cost(search: Search) -> Iterator[str]:
+def cost(search: Search) -> Iterator[Part]:
     sample = draw(search, np.random.default_rng(SEED))
     grid, (X, y, _) = search.unfitted(), sample
     fitted = clone(grid).fit(X, y)
@@ -173,42 +173,34 @@ def cost(search: Search) -> Iterator[str]:
         job = partial(audit_search, given, X, y, rng=0)
         jobs[f"`audit_search`, {name}"] = job, job().n_fits
     seconds = best_times(*(job for job, _ in jobs.values()), rounds=3)
-    yield "The cost of one search: the support vector machine on 100 digits, with 9 settings."
-    yield table(
-        ["Job", "Fits", "Processor time", "Over `cross_val_score`"],
-        [
-            [name, n_fits, f"{time:.2f} s", f"{time / seconds[1]:.2f}×"]
-            for (name, (_, n_fits)), time in zip(jobs.items(), seconds, strict=True)
-        ],
+    yield (
+        "cost",
+        table(
+            ["Job", "Fits", "Processor time", "Over `cross_val_score`"],
+            [
+                [name, n_fits, f"{time:.2f} s", f"{time / seconds[1]:.2f}×"]
+                for (name, (_, n_fits)), time in zip(jobs.items(), seconds, strict=True)
+            ],
+        ),
     )
 
 
-def report() -> Iterator[str]:
-    yield "## The audit of a search"
+def report() -> Iterator[Part]:
     yield (
-        "`audit_search` on a `GridSearchCV` with `cv=5`, or `GroupKFold(5)` for groups. The truth "
-        "is the exact risk of the winner fitted to all rows. Figures are means with standard "
-        f"errors. The targets are coverage of at least {COVERAGE} at a nominal 0.95; at most "
-        f"{SHARE} of the fits that the search and a plain nested loop on its folds make; and a "
-        f"bias within {BIAS}, or else no larger than that of *nested*, which is `cross_val_score` "
-        "round the search. The *excess* is the size of our bias less the size of that one, on the "
-        f"same samples (the first {SLOW_SAMPLES} for AUC and the real searches). *Level* means an "
-        "excess above 0 by less than two standard errors. The interval's rule was chosen on other "
-        "samples of the first two tables' searches."
+        "goals",
+        (
+            f"Each search has three targets. Its interval must cover at least {COVERAGE} of the "
+            f"time. It must take at most {SHARE} of the fits that the search and a plain nested "
+            f"loop make together. And its bias must be within {BIAS}, or else no larger than that "
+            f"loop's. The two biases are compared on the same samples: the first {SLOW_SAMPLES} "
+            "for AUC and for the real searches, and otherwise all."
+        ),
     )
     real = real_searches()
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            yield results(ten_searches(), 0)
-            yield "### Other folds, metrics and designs"
-            yield (
-                "For AUC a positive bias flatters. *Time* has `TimeSeriesSplit(5)`, and rows that "
-                "come in spells. At the *peak* the winner is far worse than its folds' models. "
-                "*Whole* hides the search inside a classifier, which is run 16 times."
-            )
-            yield results(variations(), 1)
-            yield "### Real searches, held out"
-            yield "A real table is the population. These searches had no part in choosing the rule."
-            yield results(real, 2)
+            yield "ten searches", results(ten_searches(), 0)
+            yield "other designs", results(variations(), 1)
+            yield "real searches", results(real, 2)
         yield from cost(real["Support vectors, odd digits"])

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import best_times, peak_megabytes, table, verdict
+from benchmarks.harness import Part, best_times, peak_megabytes, table, verdict
 from benchmarks.search_settings import ten_searches
 from companion.datasets import GroupedTask, WaveTask
 from companion.overfitting import SelectionAudit, audit_selection, grid_errors
@@ -90,7 +90,7 @@ COLUMNS = [
 ]
 
 
-def fixed_models(rng: np.random.Generator) -> Iterator[str]:
+def fixed_models(rng: np.random.Generator) -> Iterator[Part]:
     rows = []
     for n_objects, n_samples in FIXED_SAMPLES.items():
         for name, family in FAMILIES.items():
@@ -104,16 +104,10 @@ def fixed_models(rng: np.random.Generator) -> Iterator[str]:
             if n_objects == 100 and name in WIDTHS:
                 verdicts.append(verdict(f"width ≤ {WIDTHS[name]}", scores.width <= WIDTHS[name]))
             rows.append([name, n_objects, *scores.cells(), "; ".join(verdicts)])
-    samples = ", ".join(f"{count} samples of {size}" for size, count in FIXED_SAMPLES.items())
-    yield (
-        f"Fixed models on independent objects: {samples}. The targets are a bias within 0.02, and "
-        "coverage of at least 0.93 at a nominal 0.95. Figures are means with standard errors, but "
-        "the effective number is a median. RMSE is the root mean squared error."
-    )
-    yield table(["Family", "Objects", *COLUMNS, "Targets"], rows)
+    yield "fixed models", table(["Family", "Objects", *COLUMNS, "Targets"], rows)
 
 
-def fixed_models_in_groups(rng: np.random.Generator) -> Iterator[str]:
+def fixed_models_in_groups(rng: np.random.Generator) -> Iterator[Part]:
     rows = []
     for spread in (0, 1.5):
         layout = GroupedTask(WaveTask(), size_spread=spread)
@@ -128,14 +122,10 @@ def fixed_models_in_groups(rng: np.random.Generator) -> Iterator[str]:
             without = f"{Scores(blind, risks).coverage:.3f}"
             sizes = "very unequal" if spread else "equal"
             rows.append([name, sizes, *Scores(audits, risks).cells(), without])
-    yield (
-        f"Fixed models on 200 rows in 40 groups, whose rows all err together; {GRID_SAMPLES} "
-        "samples. The last column is the coverage if `groups` is left out."
-    )
-    yield table(["Family", "Groups", *COLUMNS, "Without groups"], rows)
+    yield "groups", table(["Family", "Groups", *COLUMNS, "Without groups"], rows)
 
 
-def cross_validated_grids(rng: np.random.Generator) -> Iterator[str]:
+def cross_validated_grids(rng: np.random.Generator) -> Iterator[Part]:
     rows = []
     for name, (model, grid, task, n_train, *_) in ten_searches().items():
         audits, as_fixed, risks = [], [], []
@@ -151,7 +141,7 @@ def cross_validated_grids(rng: np.random.Generator) -> Iterator[str]:
             np.transpose([each.interval for each in audits]),
         )
         coverage = np.mean((low <= risks) & (risks <= high))
-        met = verdict("0.93", coverage >= 0.93)
+        met = verdict("at least 0.93", coverage >= 0.93)
         rows.append(
             [
                 name,
@@ -163,17 +153,14 @@ def cross_validated_grids(rng: np.random.Generator) -> Iterator[str]:
                 met,
             ]
         )
-    yield (
-        f"Grids cross-validated in 10 folds, {GRID_SAMPLES} samples each. The truth is the exact "
-        "risk of the winner refitted to all rows. Taken for the errors of fixed models, these "
-        "matrices would give the correction and the coverage marked *as fixed*. So the audit "
-        "withholds the correction, names `audit_search`, and widens its interval."
-    )
     as_if = ["Bias, corrected as fixed", "Coverage as fixed"]
-    yield table(["Search", "Rows", "Bias, apparent", *as_if, "Coverage", "Width", "Target"], rows)
+    yield (
+        "cross-validated grids",
+        table(["Search", "Rows", "Bias, apparent", *as_if, "Coverage", "Width", "Target"], rows),
+    )
 
 
-def scale(rng: np.random.Generator) -> Iterator[str]:
+def scale(rng: np.random.Generator) -> Iterator[Part]:
     rows = []
     for shape in [(1000, 200), (50_000, 200), (1000, 10_000)]:
         job = partial(audit_selection, rng.integers(4, size=shape, dtype=np.int8) == 0, rng=0)
@@ -181,11 +168,10 @@ def scale(rng: np.random.Generator) -> Iterator[str]:
         rows.append(
             [*map("{:,}".format, shape), f"{seconds:.2f} s", f"{peak_megabytes(job):.0f} MB"]
         )
-    yield "The audit alone on large matrices. Memory is what NumPy holds beyond the input."
-    yield table(["Objects", "Models", "Processor time", "Peak memory"], rows)
+    yield "cost", table(["Objects", "Models", "Processor time", "Peak memory"], rows)
 
 
-def stated_spread(rng: np.random.Generator) -> Iterator[str]:
+def stated_spread(rng: np.random.Generator) -> Iterator[Part]:
     rows = []
     for name, family in FAMILIES.items():
         figures: list[Any] = []
@@ -196,15 +182,19 @@ def stated_spread(rng: np.random.Generator) -> Iterator[str]:
             miss = audit.corrected - risks[audit.best_index]
             figures.append([miss, audit.standard_error, audit.seed_error])
         rows.append([name, *map("{:.3f}".format, np.sqrt(np.mean(np.square(figures), axis=0)))])
+    yield "standard errors", table(["Family", "Miss", "`standard_error`", "`seed_error`"], rows)
+
+
+def report() -> Iterator[Part]:
+    samples = ", ".join(f"{count} samples of {size}" for size, count in FIXED_SAMPLES.items())
     yield (
-        "The standard error on the card, beside the corrected error's real miss and the part that "
-        f"the seed explains: root mean squares over {SPREAD_SAMPLES} samples of 100 objects."
+        "samples",
+        (
+            f"Fixed models on independent objects have {samples}. Those in groups, and the grids, "
+            f"have {GRID_SAMPLES} samples each. The check of the standard error has "
+            f"{SPREAD_SAMPLES}."
+        ),
     )
-    yield table(["Family", "Miss", "`standard_error`", "`seed_error`"], rows)
-
-
-def report() -> Iterator[str]:
-    yield "## The selection audit"
     parts = {0: fixed_models, 1: fixed_models_in_groups, 2: cross_validated_grids}
     with threadpool_limits(1):
         for seed, part in (parts | {4: scale, 5: stated_spread}).items():

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import hypergeom
 
-from benchmarks.harness import best_times, peak_megabytes, table, verdict
+from benchmarks.harness import Part, best_times, peak_megabytes, table, verdict
 from companion import weak
 
 LARGE = 100_000
@@ -61,35 +61,37 @@ def accuracy_row(eps: float, train_share: float) -> list[object]:
     return [f"{options['n_train']:,}", eps, smallest, f"{error:.0e}", met]
 
 
-def report() -> Iterator[str]:
-    yield "## Hypergeometric tails"
+def report() -> Iterator[Part]:
     yield (
-        "`weak.deviation_probability` for every m from 0 to L, beside `scipy.stats.hypergeom.cdf`, "
-        "which is handed the thresholds. Least processor time of several rounds, on one thread. At "
-        f"L = {LARGE:,} SciPy is timed on every {STRIDE}th count, and its time is scaled up."
+        "stride",
+        (f"At L = {LARGE:,} SciPy is timed on every {STRIDE}th count, and its time is scaled up."),
     )
     cases = [(size, 0.05, 0.5) for size in (200, 1000, 10_000, LARGE)]
     cases += [(200, 0.01, 0.5), (200, 0.2, 0.8), (LARGE, 0.001, 0.5), (LARGE, 0.05, 0.8)]
-    yield table(
-        ["L", "ℓ", "ε", "Ours, ms", "SciPy, ms", "Ratio", "Target"],
-        [speed_row(*case) for case in sorted(cases)],
+    yield (
+        "speed",
+        table(
+            ["L", "ℓ", "ε", "Ours, ms", "SciPy, ms", "Ratio", "Target"],
+            [speed_row(*case) for case in sorted(cases)],
+        ),
     )
     yield (
-        f"Relative error at L = {LARGE:,} against sums of exact integers, the worst of three "
-        "values of m. It is taken from the logarithms, which stay finite where the tail underflows."
+        "accuracy",
+        table(
+            ["ℓ", "ε", "Smallest tail", "Relative error", "Target"],
+            [accuracy_row(*case) for case in [(0.001, 0.5), (0.05, 0.8), (0.25, 0.5)]],
+        ),
     )
-    yield table(
-        ["ℓ", "ε", "Smallest tail", "Relative error", "Target"],
-        [accuracy_row(*case) for case in [(0.001, 0.5), (0.05, 0.8), (0.25, 0.5)]],
-    )
-    yield "Peak memory for every m, at ε = 0.05 and equal halves."
     sizes = (LARGE, 10 * LARGE)
     peaks = [
         peak_megabytes(partial(weak.deviation_probability, np.arange(n + 1), **setting(n, 0.05)))
         for n in sizes
     ]
     linear = verdict("at most ten times the row above", peaks[1] <= 10 * peaks[0])
-    yield table(
-        ["L", "Megabytes", "Target"],
-        zip(map("{:,}".format, sizes), map("{:.1f}".format, peaks), ["", linear], strict=True),
+    yield (
+        "memory",
+        table(
+            ["L", "Megabytes", "Target"],
+            zip(map("{:,}".format, sizes), map("{:.1f}".format, peaks), ["", linear], strict=True),
+        ),
     )

@@ -12,11 +12,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import gauge_rule
 from benchmarks.coverage_settings import Pair, Setting
+from benchmarks.harness import WITHIN_ERROR, verdict
 from companion import compare_models, estimate_risk
 from companion._progress import counting_fits
 from companion._proportions import clopper_pearson
 
-SEED = 1  # Calibration used others.
+SEED = 1  # The constants were chosen on samples from other seeds.
 LEVELS = (0.8, 0.9, 0.95, 0.99)
 #: The options of `estimate_risk` that give each interval shown beside the default.
 PEERS: dict[str, dict[str, Any]] = {
@@ -128,11 +129,14 @@ def least(trials: pd.DataFrame, name: object = "default") -> str:
     return f"{coverage(worst, name)} ({worst['name'].iloc[0]}, N = {worst['N'].iloc[0]:,})"
 
 
-def reaches(trials: pd.DataFrame, target: float) -> bool:
-    """Tell whether no case is more than two standard errors below the target."""
+def least_verdict(trials: pd.DataFrame, target: float) -> str:
+    """Judge the cases' coverage. Only one over two standard errors below the target is a miss."""
     covers = trials.groupby("case")["default covers"]
     errors = np.sqrt(target * (1 - target) / covers.count())
-    return bool((covers.mean() >= target - 2 * errors).all())
+    wanted, met = f"at least {100 * target:.0f}", bool((covers.mean() >= target).all())
+    if not met and (covers.mean() >= target - 2 * errors).all():
+        return f"{wanted}: {WITHIN_ERROR}"
+    return verdict(wanted, met)
 
 
 def level_rows(trials: pd.DataFrame) -> Iterator[list[str]]:

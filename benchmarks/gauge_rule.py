@@ -1,7 +1,7 @@
 """A rival that measures no dependence, and guesses it from the training error.
 
-It is the default of release 0.1, and the yardstick for the targets on width. It takes the estimate
-from five passes of ten folds, and spans it with its mirror image in one pass of 50 folds.
+It is the yardstick for the targets on width. It takes the estimate from five passes of ten folds,
+and spans it with its mirror image in one pass of 50 folds.
 """
 
 from typing import Any

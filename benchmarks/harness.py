@@ -6,6 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 
 from threadpoolctl import threadpool_limits
 
+#: The name of a place in benchmarks/README.md, and the table or paragraph that goes there.
+Part = tuple[str, str]
+MET, MISSED = "met", "**missed**"
+#: The verdict on a figure that is on the wrong side of its target, by under two standard errors.
+WITHIN_ERROR = "short, but within sampling error"
+
 
 def best_times(*jobs: Callable[[], object], rounds: int = 5) -> list[float]:
     """Return each job's least processor time on one thread; the jobs take turns."""
@@ -31,7 +37,7 @@ def peak_megabytes(job: Callable[[], object]) -> float:
 
 def verdict(target: str, met: bool) -> str:
     """Word a target for a table's cell."""
-    return f"{target}: {'met' if met else '**missed**'}"
+    return f"{target}: {MET if met else MISSED}"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -55,7 +55,8 @@ CALIBRATION = [
     Setting("Stump, 12 equal groups", STUMP, Groups(Gauss(2, 1.5), 10, 1), 120),
 ]
 
-#: These had no part in the choice of the weights.
+#: The weights were not fitted to these. All but the last three had been scored before the gain's
+#: upper end was fixed, so only those three are a blind test of it.
 HELD_OUT = [
     Setting("Discriminant, 3 features", LDA, Gauss(3, 2.5), 60),
     Setting("Centroid, 20 rows", CENTROID, Gauss(3, 2), 20),
