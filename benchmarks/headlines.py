@@ -148,7 +148,7 @@ def leaderboard(section: Section) -> Headline:
         f"{gains.replace('+', '')} more pairs of models than the usual method, McNemar's test with "
         "Holm's correction.",
         f"With rows in groups it told apart up to {loss:.0f}% fewer pairs than paired t-tests. But "
-        "those tests were all right in as few as "
+        "those tests were right together in as few as "
         f"{worst(grouped, 't-tests hold')['t-tests hold']}% of samples.",
     )
 
