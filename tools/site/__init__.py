@@ -10,6 +10,7 @@ from tools.site import (
     _difficulty,
     _downloads,
     _execution,
+    _folds,
     _print,
     _proofs,
     _quick_check_layout,
@@ -46,4 +47,5 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_post_transform(_difficulty.ShowDifficulty)
     app.add_post_transform(_proofs.TitleFoldedProofs)
     app.add_post_transform(_print.PrintLayout)
+    app.add_post_transform(_folds.PrintFolds)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
