@@ -16,7 +16,8 @@ class BookSearch {
     defines: 8, // and it is the entry of that name.
   };
   static PROMINENCE = { title: 1, teaches: 0.8, stressed: 0.3 };
-  static LEAST_SHARE = 0.45; // of the query, with rare words counting for more
+  static RARE = 40; // A word in fewer passages counts for no more, or it would decide alone.
+  static LEAST_SHARE = 0.5; // of the query, beside the hit that has the most of it
   static MOST_WORDS = 12;
   static EXCERPT_WORDS = 34;
   static SMALL_WORDS = new Set(
@@ -53,7 +54,7 @@ class BookSearch {
     for (const term of terms) {
       const matches = await this.lookUp(term);
       term.found = matches.size > 0;
-      term.rarity = Math.log(1 + this.index.passages.length / (matches.size || Infinity));
+      term.rarity = Math.log(1 + this.index.passages.length / Math.max(matches.size, BookSearch.RARE));
       for (const [passage, match] of matches) {
         if (!hits.has(passage)) hits.set(passage, { passage, matches: new Map() });
         hits.get(passage).matches.set(term, match);
@@ -174,8 +175,8 @@ class BookSearch {
       hit.share = named ? 1 : share((term) => matches.has(term));
       hit.score = BookSearch.KINDS[passage.kind] * hit.share ** 2 * total;
     }
-    const kept = hits.filter((hit) => hit.share >= BookSearch.LEAST_SHARE);
-    return (kept.length ? kept : hits).sort((a, b) => b.score - a.score);
+    const least = BookSearch.LEAST_SHARE * Math.max(...hits.map((hit) => hit.share));
+    return hits.filter((hit) => hit.share >= least).sort((a, b) => b.score - a.score);
   }
 
   /** Give some words of a hit, from the first sentence that has the most of the query. */

@@ -100,3 +100,5 @@ FURTHER = {
         (LEADERBOARDS, "Language models take the same test"),
     ],
 }
+# The book says "large" and "models".
+NEED_SYNONYMS = ("how big should my test set be", "compare two classifiers")

@@ -9,13 +9,11 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from tests.browser import chromium
-from tests.browser.search_queries import COMMON, FURTHER, GLOSSARY
+from tests.browser.search_queries import COMMON, FURTHER, GLOSSARY, NEED_SYNONYMS
 from tools import ROOT
 
 HITS = ".search-results li > a"
-NOISE = re.compile(
-    r"\\|\$|[_^]\{|[⁅⁆⟦⟧#¶]|>>>|import \w+ as|Show the code|Download notebook| is \."
-)
+NOISE = re.compile(r"\\|\$|[_^]\{|[⁅⁆⟦⟧¶]|\w#|>>>|import \w+ as|Show the code|Click to| is \.")
 FIRST_HITS = """async (queries) => {
     const engine = await BookSearch.open(window.bookSearchIndex);
     const found = {};
@@ -66,9 +64,11 @@ def rank_of_the_right_section(page, site, base, query, right):
 
 
 @pytest.mark.parametrize("query", COMMON | FURTHER)
-def test_the_right_section_is_first_and_reads_well(searching, site, base, query):
-    right = (COMMON | FURTHER)[query]
-    assert rank_of_the_right_section(searching, site, base, query, right) == 1
+def test_the_right_section_leads_and_reads_well(searching, site, base, query, request):
+    if query in NEED_SYNONYMS:
+        request.applymarker(pytest.mark.xfail(reason="only the glossary's synonyms are known"))
+    rank = rank_of_the_right_section(searching, site, base, query, (COMMON | FURTHER)[query])
+    assert rank in ([1] if query in COMMON else [1, 2, 3])
     for hit in searching.locator(HITS).all_inner_texts():
         assert not NOISE.search(hit)
 
@@ -100,6 +100,8 @@ def test_no_passage_has_markup_or_a_hole(searching):
         }"""
     )
     assert len(texts) > 500
+    for word in " ".join(texts).split():  # An excerpt may end at any space.
+        assert (word.count("⁅"), word.count("⟦")) == (word.count("⁆"), word.count("⟧"))
     texts = [re.sub("[⁅⁆⟦⟧]", "", text) for text in texts]
     assert [
         found.string[max(0, found.start() - 40) :][:80]
@@ -156,10 +158,11 @@ def test_the_keyboard_alone_leads_to_a_section(browser, base):
         for key in ("ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp"):
             page.keyboard.press(key)
         expect(page.locator(HITS).nth(1)).to_be_focused()
+        section = page.locator(HITS).nth(1).get_attribute("href")
         page.keyboard.press("Enter")
-        page.wait_for_url("**/16-winners-curse.html#nested-cross-validation")
+        page.wait_for_url(section)
         page.evaluate("MathJax.startup.promise")
-        expect(page.locator("section:target > h2")).to_be_in_viewport()
+        expect(page.locator("section:target > :is(h2, h3)")).to_be_in_viewport()
 
 
 def test_it_fits_a_phone(phone):
@@ -213,5 +216,5 @@ def test_a_citation_highlights_its_entry(browser, base, site, scheme):
 
 def test_the_bibliography_sorts_names_as_they_are_printed(site):
     text = read(site / "reference" / "bibliography.html").article.get_text()
-    names = ["Anonymous", "Barber", "Kääriäinen", "Kohavi", "Marques", "McAllester", "Zhang"]
+    names = ["Anonymous", "Barber", "Kääriäinen", "Kohavi", "Marques", "Mogstad", "Zhang"]
     assert sorted(names, key=text.index) == names

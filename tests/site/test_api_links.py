@@ -79,7 +79,8 @@ def test_a_name_that_may_be_something_else_is_not(text, code):
 PAGE = """
 # The `estimate_risk` page
 
-Call `estimate_risk`, and not some library's `estimate_risk`, nor {py:func}`~companion.risk.estimate_risk`.
+Call `estimate_risk`, and not some library's `estimate_risk`,
+nor {py:func}`~companion.risk.estimate_risk`.
 
 ```{quick-check}
 Which?

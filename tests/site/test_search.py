@@ -16,6 +16,7 @@ from tools.site.search._teachers import mark_teachers
     [
         (r"\delta \ge \varepsilon", "δ ≥ ε"),
         (r"\hat R_\text{loo}", "R\u0302⁅loo⁆"),
+        (r"\hat P_{m, N - 1}", "P\u0302⁅m,N−1⁆"),
         (r"e^{-w}", "e⟦−w⟧"),
         (r"\frac{a + b}{2}", "(a + b)/2"),
         (r"\frac12 (3/4)^5", "1/2 (3/4)⟦5⟧"),

@@ -117,11 +117,11 @@ class Reference:
         if len(candidates) != 1:
             return None
         (full,) = candidates
-        if {full.removeprefix(f"{PACKAGE}."), f"{PACKAGE}.{name}"} & page.reached:
-            return full
-        # A plain word may be a key or a column, unless it is called or stands in the reference.
-        is_plain_word = name.isalpha() and name[1:].islower()
         is_main = hasattr(pkgutil.resolve_name(PACKAGE), name)
+        # A plain word may be a key or a column, so it needs more evidence than other names do.
+        is_plain_word = name.isalpha() and name[1:].islower()
+        if {full.removeprefix(f"{PACKAGE}."), f"{PACKAGE}.{name}"} & page.reached:
+            return full if is_main or not (is_plain_word and name.islower()) else None
         if is_plain_word and not (is_main and (called or module)):
             return None
         return None if name in _other_libraries() else full

@@ -1,8 +1,8 @@
 """The site's search, which replaces Sphinx's.
 
 `_passages` cuts the built pages into what a search can find, `_teachers` ties the glossary's terms
-to their sections, and `_index` gives all that to Pagefind. In the browser, `_static/search-engine.js`
-ranks the hits and `_static/search.js` shows them.
+to their sections, and `_index` gives all that to Pagefind. In the browser,
+`_static/search-engine.js` ranks the hits and `_static/search.js` shows them.
 """
 
 from collections.abc import Iterator

@@ -52,17 +52,19 @@ def _text(node: ElementTree.Element) -> str:
         return "√" + _grouped("".join(parts))
     if kind in ("over", "sup", "subsup", "underover") and parts[-1] in _ACCENTS:
         base, *below, accent = parts
-        return base + _ACCENTS[accent] + "".join(f"⁅{script}⁆" for script in below)
+        return base + _ACCENTS[accent] + "".join(_script(script, "⁅⁆") for script in below)
     if kind in _SCRIPTS:
         base, *scripts = parts
-        return base.rstrip() + "".join(
-            opening + "".join(script.split()) + closing
-            for (opening, closing), script in zip(_SCRIPTS[kind], scripts, strict=True)
-        )
+        return base.rstrip() + "".join(map(_script, scripts, _SCRIPTS[kind]))
     if kind in ("ath", "row", "style", "padded"):
         text = re.sub(r"(^|[(\[=<>≤≥≈,])(\s*)([−±]) ", r"\1\2\3", "".join(parts).lstrip())
         return re.sub(r"(?<=[^\W\d]) (?=\()| (?=\))|(?<=\() ", "", text)
     raise ValueError(f"m{kind} does not fit on a line")
+
+
+def _script(text: str, brackets: str) -> str:
+    """Keep a script within one word, since an excerpt may end at any space."""
+    return brackets[0] + "".join(text.split()) + brackets[1]
 
 
 def _grouped(text: str) -> str:

@@ -104,6 +104,10 @@ def _make_plain(article: Tag) -> None:
     outputs = article.find_all("div", class_="output")  # A span of that class is a number in prose.
     for unread in [*_with_class(article, _UNREAD), *outputs, *article(["script", "style"])]:
         unread.extract()
+    for quotation in article.find_all("blockquote"):
+        computed = quotation.find(class_="output")
+        if computed and _text(computed) == _text(quotation):  # an output, set as a quotation
+            quotation.extract()
     for formula in _with_class(article, {"math"}):
         inline = formula.name == "span"
         formula.replace_with(formula_text(formula.get_text()[2:-2]) if inline else f" {OMITTED} ")
@@ -154,11 +158,11 @@ def _place(heading: Tag, chapter: str) -> str:
 def _section(url: str, place: str, kind: str, section: Tag, heading: Tag) -> Passage | None:
     title = re.sub(r"^[\d.]+\. ", "", _text(heading.extract()))
     stressed = [_text(phrase) for phrase in section.find_all(["em", "strong"])]
-    text = _text(section) or " ".join(section.get_attribute_list("data-holds", []))
     # A section with no words of its own shows the headings below it.
+    text = _text(section) or str(section.get("data-holds", "")).strip()
     if parent := section.find_parent("section"):
-        held = parent.get_attribute_list("data-holds", [])
-        parent["data-holds"] = " ".join([title if title.endswith("?") else f"{title}.", *held])
+        stop = "" if title.endswith("?") else "."
+        parent["data-holds"] = f"{title}{stop} {parent.get('data-holds', '')}"
     section.extract()
     if not text:
         return None
