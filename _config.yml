@@ -51,7 +51,7 @@ sphinx:
       {definition: theorem, lemma: theorem, proposition: theorem, corollary: theorem}
     proof_minimal_theme: true
     bibtex_reference_style: author_year
-    bibtex_default_style: plain
+    bibtex_default_style: alphabetical
     autodoc_typehints: none
     autodoc_member_order: bysource
     default_role: literal

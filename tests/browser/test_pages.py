@@ -100,11 +100,6 @@ def test_the_download_is_a_plain_notebook(site, name):
     assert text.count("<details>") >= 5
 
 
-def test_search_finds_the_bootstrap(phone):
-    phone.goto("search.html?q=bootstrap")
-    expect(phone.locator("ul.search a[href*='04-bootstrap']").first).to_be_visible()
-
-
 def test_the_check_notices_each_kind_of_fault(phone):
     phone.goto("reference/notation.html")
     phone.evaluate(

@@ -16,7 +16,7 @@ AT_THE_END = "assert n_test == 100"
 
 def test_neither_the_site_nor_the_notebook_has_them(built):
     assert (built.root / SOURCE).read_text("utf-8").count("remove-cell") == 3
-    for file in (f"{CHAPTER}.html", f"notebooks/{CHAPTER}.ipynb", "searchindex.js"):
+    for file in (f"{CHAPTER}.html", f"notebooks/{CHAPTER}.ipynb", "_static/search-index.js"):
         assert "secret" not in (built.site / file).read_text("utf-8")
 
 

@@ -7,6 +7,8 @@ from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
 
 from tools.site import (
+    _api_links,
+    _bibliography,
     _difficulty,
     _downloads,
     _execution,
@@ -14,6 +16,7 @@ from tools.site import (
     _proofs,
     _quick_check_layout,
     answer,
+    search,
 )
 
 NUMBERED_LEVELS = 2
@@ -41,6 +44,9 @@ def setup(app: Sphinx) -> dict[str, bool]:
     answer.setup(app)
     _downloads.setup(app)
     _quick_check_layout.setup(app)
+    _bibliography.setup(app)
+    search.setup(app)
+    app.add_post_transform(_api_links.LinkNames)
     app.add_post_transform(_difficulty.ShowDifficulty)
     app.add_post_transform(_proofs.TitleFoldedProofs)
     app.add_post_transform(_print.PrintLayout)
