@@ -34,7 +34,7 @@ COMMON = {
     "sample size": SIZE,
     "accuracy": [(GLOSSARY, "Accuracy"), (GUIDE, "Confidence interval for accuracy")],
     "what to report": [
-        (GUIDE, "What to write down"),
+        (GUIDE, "What to report"),
         (GUIDE, "The guide: what to run, and what to report"),
     ],
 }
@@ -100,5 +100,3 @@ FURTHER = {
         (LEADERBOARDS, "Language models take the same test"),
     ],
 }
-# The book says "large" and "models".
-NEED_SYNONYMS = ("how big should my test set be", "compare two classifiers")

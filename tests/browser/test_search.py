@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from tests.browser import chromium
-from tests.browser.search_queries import COMMON, FURTHER, GLOSSARY, NEED_SYNONYMS
+from tests.browser.search_queries import COMMON, FURTHER, GLOSSARY
 from tools import ROOT
 
 HITS = ".search-results li > a"
@@ -64,9 +64,7 @@ def rank_of_the_right_section(page, site, base, query, right):
 
 
 @pytest.mark.parametrize("query", COMMON | FURTHER)
-def test_the_right_section_leads_and_reads_well(searching, site, base, query, request):
-    if query in NEED_SYNONYMS:
-        request.applymarker(pytest.mark.xfail(reason="only the glossary's synonyms are known"))
+def test_the_right_section_leads_and_reads_well(searching, site, base, query):
     rank = rank_of_the_right_section(searching, site, base, query, (COMMON | FURTHER)[query])
     assert rank in ([1] if query in COMMON else [1, 2, 3])
     for hit in searching.locator(HITS).all_inner_texts():
