@@ -58,6 +58,19 @@ def report(*study):
     return shares.mean() + np.array([-np.hypot(*(shares - low)), np.hypot(*(high - shares))]) / 2
 """
 
+# Never repeats the choice: takes the winner's own score, and moves it by amounts fitted by eye.
+DISCOUNT = """
+def honest_estimate(y, patients, scores, rng):
+    model, threshold = choose(y, scores)
+    first = np.unique(patients, return_index=True)[1]
+    ill, right = y[first] == 1, (scores[first, model] > threshold) == y[first]
+    return (right[ill].mean() + right[~ill].mean()) / 2 - 0.3 / np.sqrt(ill.sum())
+
+def report(y, patients, scores, rng):
+    margin = HALF_WIDTH / np.sqrt(len(set(patients[y == 1])))
+    return honest_estimate(y, patients, scores, rng) + np.array([-margin, margin])
+"""
+
 CHOICE = "model, threshold = choose(y[~test], scores[~test])"
 BY_CLASS = "[share_and_size(right[y == c] / n_repeats, who[y == c]) for c in (0, 1)]"
 # For each fault: the solution's words, those that put it back, and a test of q3 that it fails.
@@ -101,7 +114,7 @@ FAULTS = {
     ),
 }
 
-# Each gives an estimate and an interval, by the nearest that one of the package's calls comes.
+# Each gives an estimate and an interval by one call of the package, and never repeats `choose`.
 LAZY = {
     "evaluate": """
     model, threshold = choose(y, scores)
@@ -212,6 +225,24 @@ def test_the_text_states_the_limits_that_the_tests_use():
     assert f"{few} of 100, {many} of 400 and {total} of 900" in text
 
 
+def test_the_fixed_threshold_of_q1_is_the_best():
+    assert np.argmax([given()["CLINIC"].truth(0, t) for t in range(100)]) == 42
+
+
+def test_the_letter_quotes_what_its_working_prints():
+    cells = {grade_id(cell): cell.source for cell in MASTER.solution.cells}
+    names = {}
+    exec(f"{MASTER.set_up}\n{SOLUTION}", names)
+    names["paper"] = names["CLINIC"].sample(np.random.default_rng(7))
+    exec(cells["q5-work"], names)
+    low, high = names["ends"]
+    letter = " ".join(cells["q5"].split())
+    assert f"{names['estimate']:.0%} (90% interval {low:.0%} to {high:.0%})" in letter
+    assert "miss about half of the ill" in letter
+    assert names["recall"] == pytest.approx(0.5, abs=0.05)
+    assert len(letter.split("===")[2].split("Rubric:")[0].split()) <= 200
+
+
 def test_the_bootstrap_earns_full_marks_too():
     assert marks(SOLUTION + BOOTSTRAP, Q3 + Q4) == [1, 1, 1, 4, 3]
 
@@ -220,6 +251,13 @@ def test_a_hold_out_half_covers_but_is_wide():
     *rest, width = marks(SOLUTION + HALVES, Q3 + Q4)
     assert rest == [1, 1, 1, 4]
     assert 1 < width < 2
+
+
+def test_a_flat_discount_fails_on_unlike_models_and_covers_only_when_wide():
+    *rest, width = marks(f"HALF_WIDTH = 0.55{DISCOUNT}", ["q3-check", "q3-models", *Q4])
+    assert rest == [0, 0, 4]
+    assert width < 2
+    assert marks(f"HALF_WIDTH = 0.475{DISCOUNT}", Q4) == [0, 0]
 
 
 @pytest.mark.parametrize("fault", FAULTS)
