@@ -72,7 +72,8 @@ class _Deck:
             self._obey(mark, block, note)
         if not block.has("skip"):
             self._add_unasked(block)
-        self._note(self._open, note)
+        if block.kind != "statement" or block.has("skip"):  # or its slide has it whole
+            self._note(self._open, note)
         if block.kind == "paragraph":
             self._last_paragraph = note
         if self._open.kind in ("check", "aims"):  # Nothing else belongs on these.
@@ -127,7 +128,7 @@ class _Deck:
     def _add_picture(self, number: str, finding: str, picture: Picture) -> None:
         slide = self._open
         has_room = not slide.picture and not any(item.is_wide for item in slide.items)
-        # A heading of the slide's own gives way to no finding, so the figure takes the next slide.
+        # Points with a heading of their own keep it, and the finding heads the next slide.
         if not has_room or slide.kind == "statement" or (finding and slide.heading and slide.items):
             self._begin(self._blank())
         slide = self._enter()
