@@ -69,6 +69,9 @@ def test_the_deck_is_the_chapter_in_an_hour(site, chapter):
     assert len(deck.select(".check")) == len(page.select(".quick-check"))
     pictures = {image["src"] for image in page.find_all("img")}
     assert {image["src"] for image in deck.select(".picture img")} == pictures
+    stated = "".join(map(words, deck.select(".statement .body")))
+    for statement in page.select("section > .proof > section"):  # unless folded for experts
+        assert words(statement.extract()) in stated
     notes = "".join(map(words, deck.find_all(class_="notes")))
     assert [one for one in page.select("section > p") if words(one) not in notes] == []
 
