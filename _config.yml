@@ -36,6 +36,7 @@ sphinx:
       - sphinx.ext.napoleon
       - sphinx-mathjax-offline
       - tools.site
+      - tools.slides
       - tools.grading.downloads
     nb_execution_mode: inline
     nb_execution_raise_on_error: true

@@ -11,6 +11,7 @@ COMMANDS = {
     "book": ("tools.book", "build the book into _build/html"),
     "serve": ("tools.serve", "read the book with live cells and JupyterLab"),
     "pdf": ("tools.pdf", "build the book as a PDF"),
+    "slides": ("tools.slides", "write a deck of slides for each chapter"),
     "test": ("tools.test", "run the unit tests, the doctests and every notebook"),
     "lint": ("tools.lint", "run ruff and mypy"),
     "check-install": ("tools.install", "try the package in clean environments"),
