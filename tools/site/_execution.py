@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -121,6 +122,8 @@ def _use_records(app: Sphinx) -> None:
 def setup(app: Sphinx) -> None:
     os.environ["TQDM_DISABLE"] = "1"  # Kernels inherit it, so no progress bar reaches a page.
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # The chapters' matrices are too small for more.
+    # On Windows ZeroMQ says that it adds a thread to the event loop, which does no harm.
+    warnings.filterwarnings("ignore", "Proactor event loop does not implement", RuntimeWarning)
     ModifiedNotebookClient.kernel_manager_class = _EncryptedKernel
     # A kernel may send one line in pieces. MyST-NB's own merging would end each with a line break.
     ModifiedNotebookClient.coalesce_streams = True
