@@ -1,4 +1,4 @@
-// Mends the controls that the theme and its extensions put on every page.
+// Mends the controls and the roles that the theme and its extensions put on a page.
 
 // The theme leaves the mode empty on a first visit, and then reports that as an error.
 document.documentElement.dataset.mode ||= "auto";
@@ -16,9 +16,15 @@ document.addEventListener("DOMContentLoaded", () => {
   for (const summary of all(".has-children > details > summary")) {
     summary.ariaLabel = `Pages of ${words(summary.closest("li").querySelector("a"))}`;
   }
+
+  // For those who speak to their browser, a button's name must include the words that it shows.
+  for (const button of all(".search-button-field")) button.removeAttribute("aria-label");
   for (const button of all(".theme-switch-button")) {
     button.ariaLabel = "Colour mode: light, dark or system settings";
   }
+
+  for (const entry of all(".citation-list > .citation")) entry.role = "listitem";
+  for (const sidebar of all("#pst-primary-sidebar")) sidebar.role = "complementary";
 
   // The theme drops the focus from a pressed button to hide its tooltip. A keyboard needs it kept.
   for (const button of all(".theme-switch-button, .sidebar-toggle")) {

@@ -8,7 +8,7 @@ document.addEventListener("DOMContentLoaded", () => {
   const all = (selector) => [...article.querySelectorAll(selector)];
   const width = (element) => element.getBoundingClientRect().width;
 
-  // A formula in the text gets a box only if no line could hold it.
+  // A formula in the text gets a box only if no line could hold it. A table widens to hold it.
   function isLong(formula) {
     let block = formula.parentElement;
     while (getComputedStyle(block).display === "inline") block = block.parentElement;
@@ -30,7 +30,8 @@ document.addEventListener("DOMContentLoaded", () => {
   function mark(box, sides) {
     if (sides === (box.dataset.more ?? "")) return;
     box.tabIndex = sides ? 0 : -1;
-    const marks = { "data-more": sides, role: "group", "aria-label": "Scrolls sideways" };
+    const label = box.role === "img" ? {} : { role: "group", "aria-label": "Scrolls sideways" };
+    const marks = { "data-more": sides, ...label };
     for (const [name, value] of Object.entries(marks)) {
       if (sides) box.setAttribute(name, value);
       else box.removeAttribute(name);
@@ -57,7 +58,7 @@ document.addEventListener("DOMContentLoaded", () => {
 
   // Each step measures everything before it changes anything, so that the page is laid out once.
   function update() {
-    const formulas = all("span.math:has(> mjx-container)");
+    const formulas = all("span.math:not(table *):has(> mjx-container)");
     formulas.map(isLong).forEach((long, i) => formulas[i].classList.toggle("long", long));
     const boxes = all(`${BOXES}, [data-more]`);
     boxes.map(hiddenSides).forEach((sides, i) => mark(boxes[i], sides));

@@ -6,10 +6,12 @@ from threading import Thread
 
 import pytest
 
-from tests.browser import chromium
+from tests.browser import chromium, engines
+from tests.browser.reader import DESKTOP, PHONE
 from tools.book import SITE, build_if_stale
 
 PREFIX = "/some/prefix/"
+browser = engines.browser
 
 
 class PrefixHandler(SimpleHTTPRequestHandler):
@@ -35,14 +37,13 @@ def base(site):
         server.shutdown()
 
 
-# Playwright holds the thread's event loop, so it must not outlive the module.
-@pytest.fixture(scope="module")
-def browser(site):
-    with chromium.launch() as browser:
-        yield browser
+@pytest.fixture
+def phone(browser, base):
+    with chromium.tab(browser, base, viewport=PHONE) as page:
+        yield page
 
 
 @pytest.fixture
-def phone(browser, base):
-    with chromium.tab(browser, base, viewport={"width": 360, "height": 740}) as page:
+def desktop(browser, base):
+    with chromium.tab(browser, base, viewport=DESKTOP) as page:
         yield page

@@ -3,7 +3,6 @@
 import gzip
 import re
 from functools import cache
-from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
 import nbformat
@@ -13,11 +12,13 @@ from playwright.sync_api import expect
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from tests.book.chapters import CHAPTERS
+from tests.browser import axe, reader
 from tools import ROOT
 
 PAGES = sorted(name.removesuffix(".md") for name in parse_toc_yaml(ROOT / "book" / "_toc.yml"))
 CHAPTER_PAGES = [f"{path.parent.name}/{path.stem}" for path in CHAPTERS]
-FAULTS = Path(__file__).with_name("faults.js").read_text("utf-8")
+FAULTS = reader.script("faults")
+WIDTH_FAULTS = reader.script("width_faults")
 MAX_BYTES = 2_000_000
 
 
@@ -58,36 +59,19 @@ def test_the_page_is_light(site, name):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_the_page_works_on_a_phone(phone, name):
-    failed = []
+def test_the_page_works_on_a_phone_and_passes_axe(phone, name):
+    """These are one test, since loading a page is much of the cost."""
+    failed, logged = [], []
+    phone.on("console", lambda message: message.type == "error" and logged.append(message.text))
     phone.on("response", lambda response: response.ok or failed.append(response.url))
-    phone.goto(f"{name}.html")
-    phone.evaluate("window.MathJax?.startup?.promise")
+    reader.visit(phone, name)
     if name in CHAPTER_PAGES:
-        check_slider(phone.locator(".companion-slider").first)
-        check_solution(phone.locator(".admonition.solution").first)
-    assert phone.evaluate(FAULTS) == []
-    assert failed == []
-
-
-def check_slider(slider):
-    def showing():
-        picture = slider.locator("img:visible")
-        expect(picture).to_have_count(1)
-        expect(slider.locator("output")).to_have_text(picture.get_attribute("data-value"))
-        return picture.get_attribute("src")
-
-    slider.get_by_role("slider").press("Home")
-    first = showing()
-    slider.get_by_role("slider").press("End")
-    assert showing() != first
-
-
-def check_solution(solution):
-    answer = solution.locator("section > *").first
-    expect(answer).to_be_hidden()
-    solution.locator(".admonition-title").first.click()
-    expect(answer).to_be_visible()
+        reader.check_slider(phone.locator(".companion-slider").first)
+        reader.check_solution(phone.locator(".admonition.solution").first)
+    reader.unfold(phone)
+    assert phone.evaluate(FAULTS) + phone.evaluate(WIDTH_FAULTS) == []
+    assert failed + logged == []
+    assert axe.findings(phone) == []
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if name in CHAPTER_PAGES])
@@ -98,6 +82,26 @@ def test_the_download_is_a_plain_notebook(site, name):
     text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert not re.findall(r"\{[\w:-]+\}`.*|```\{.*|Code\(\)|Solution\(title", text)
     assert text.count("<details>") >= 5
+
+
+@pytest.mark.parametrize("name", ["index", "reference/api/plots"])
+def test_the_sidebars_pass_axe(desktop, name):
+    reader.visit(desktop, name)
+    reader.unfold(desktop)
+    assert axe.findings(desktop) == []
+
+
+def test_the_keyboard_walks_meet_every_kind_of_control(site):
+    def kinds(names):
+        return {
+            (tag.name, *tag.parent.get("class", ()))
+            for name in names
+            for tag in read(site / f"{name}.html").select(
+                "button, input, select, summary, textarea"
+            )
+        }
+
+    assert kinds(PAGES) == kinds(name for name, _ in reader.WALKS)
 
 
 def test_search_finds_the_bootstrap(phone):

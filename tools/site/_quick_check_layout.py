@@ -36,11 +36,7 @@ def _open_choice(html: HTML5Translator, node: choice) -> None:
 
 def _open_claim(html: HTML5Translator, node: claim) -> None:
     label = node.parent.label
-    # Chromium leaves formulas out of the name that it gives a screen reader, so supply their TeX.
-    name = (
-        f' aria-label="{label} {html.attval(node.astext())}"' if node.next_node(nodes.math) else ""
-    )
-    html.body.append(f'<summary{name}><span class="letter">{label}</span> <span class="claim">')
+    html.body.append(f'<summary><span class="letter">{label}</span> <span class="claim">')
 
 
 def _open_explanation(html: HTML5Translator, node: explanation) -> None:
