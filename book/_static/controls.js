@@ -26,6 +26,9 @@ document.addEventListener("DOMContentLoaded", () => {
   for (const entry of all(".citation-list > .citation")) entry.role = "listitem";
   for (const sidebar of all("#pst-primary-sidebar")) sidebar.role = "complementary";
 
+  // Firefox stops at whatever can scroll, even off the screen. A sidebar scrolls with its links.
+  for (const sidebar of all("#pst-primary-sidebar, #pst-secondary-sidebar")) sidebar.tabIndex = -1;
+
   // The theme drops the focus from a pressed button to hide its tooltip. A keyboard needs it kept.
   for (const button of all(".theme-switch-button, .sidebar-toggle")) {
     const blur = button.blur.bind(button);
@@ -34,9 +37,11 @@ document.addEventListener("DOMContentLoaded", () => {
 
   // A link within the page closes its drawer, and the reader goes on from that heading.
   for (const drawer of all("#pst-primary-sidebar-modal, #pst-secondary-sidebar-modal")) {
-    drawer.addEventListener("click", ({ target }) => {
-      const link = target.closest("a[href^='#']");
-      if (!link) return;
+    drawer.addEventListener("click", (event) => {
+      const link = event.target.closest("a[href^='#']");
+      if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault(); // Firefox would follow the link later, and drop the focus.
+      history.pushState(null, "", link.href);
       const section = document.getElementById(decodeURIComponent(link.hash.slice(1)));
       const heading = (section ?? document.querySelector(".bd-article")).querySelector("h1, h2, h3, h4");
       // The theme answers "close" too, by sending the focus back to the drawer's button.

@@ -13,7 +13,7 @@ THEMES = ("light", "dark")
 # Between them these hold every kind of control.
 WALKS = [
     ("estimators/02-holdout", DESKTOP),
-    ("overfitting/14-exact-answers", PHONE),
+    ("rules/11-factors", PHONE),
     ("reference/api/planning", PHONE),
 ]
 _STILL = """*, ::before, ::after {

@@ -1,14 +1,12 @@
-// Describes the control that has the focus. Gives null once Tab has left the page or gone round.
-(visited) => {
+// Describes the control that has the focus.
+() => {
   const stop = document.activeElement;
-  if (stop === document.body || visited?.has(stop)) return null;
-  visited?.add(stop);
 
   // Controls of a kind have the same classes, in a parent and a box with the same classes.
   const name = (node) => (node ? [node.localName, ...node.classList].join(".") : "");
   const box = stop.parentElement.closest(".admonition, .hint, table, figure, nav, dl, dialog");
   const parent = stop.matches("a.reference") ? null : stop.parentElement;
-  const kind = [box, parent, stop].map(name).join(" ").replace(/\.(right|wrong|warm-up|standard|challenge)\b/g, "");
+  const kind = [box, parent, stop].map(name).join(" ").replace(/\.(right|wrong|warm-up|standard|challenge)(?![\w-])/g, "");
 
   // The parts in the window: a link has one on each of its lines.
   const drawn = stop.querySelector(".toctree-toggle") ?? stop; // it lies outside its empty parent

@@ -8,20 +8,28 @@ from tests.browser.engines import in_each_browser
 
 pytestmark = in_each_browser
 TAB_STOP = reader.script("tab_stop")
+MAX_STOPS = 500
 MARGIN = 8  # pixels around a control in which its ring may lie
 MIN_RING = 1.5  # pixels; the ring is 3 wide, so it fails if half is clipped
 
 
 def tab_stops(page):
     """Press Tab from the focus to the end of the page. Each stop must be seen, and do something."""
-    visited = page.evaluate_handle("new Set()")
-    while True:
+    # Past the last stop Firefox would give the focus to its toolbar, so the walk gets an end.
+    end = page.evaluate_handle(
+        """() => (document.querySelector("dialog[open]") ?? document.body).appendChild(
+            Object.assign(document.createElement("button"), { id: "end-of-walk" }))"""
+    )
+    for _ in range(MAX_STOPS):
         page.keyboard.press("Tab")
-        if not (stop := page.evaluate(TAB_STOP, visited)):
+        stop = page.evaluate(TAB_STOP)
+        if "end-of-walk" in stop["html"]:
+            end.evaluate("end => end.remove()")
             return
         assert stop["part"], f"an invisible stop: {stop['html']}"
         assert stop["acts"], f"a dead stop: {stop['html']}"
         yield stop
+    pytest.fail(f"Tab is trapped near {stop['html']}")
 
 
 def ring_width(page, control):
@@ -64,10 +72,9 @@ def test_the_focus_shows_on_every_kind_of_control(desktop):
         reader.visit(desktop, name)
         reader.unfold(desktop)
         rings |= rings_of_new_kinds(desktop, rings)
-    print(*rings.items(), sep="\n")
     assert faint(rings) == {}
-    # These are stops only by a script's doing, so the pages' sources cannot show that they were met.
-    for kind in ("copybtn", "toggle-button", "mjx-container", "pre", "text_html", "scrollable"):
+    # A script makes these stops, so the pages' sources cannot show that they were met.
+    for kind in ("copybtn", "toggle-button", "pre", "text_html", "scrollable"):
         assert any(kind in seen.split()[-1] for seen in rings), kind
 
 
@@ -120,18 +127,22 @@ def test_a_folded_chapter_is_a_short_walk_and_its_folds_obey_enter_and_space(des
         assert any(kind in fold for fold in folds), kind
 
 
-def test_the_arrows_scroll_a_wide_formula(phone):
-    reader.visit(phone, "reference/notation")
+def test_a_formula_that_scrolls_is_a_stop_and_obeys_the_arrows(phone):
+    reader.visit(phone, "reference/glossary")
     phone.evaluate(
         r"""async () => {
-            const formula = `<div class="math" id="wide">\\[${"x + ".repeat(30)} y\\]</div>`;
-            document.querySelector("article").insertAdjacentHTML("afterbegin", formula);
+            const tex = "x + ".repeat(30) + "y";
+            document.querySelector("article").insertAdjacentHTML("afterbegin",
+                `<div class="math">\\[${tex}\\]</div><p><span class="math">\\(${tex}\\)</span></p>`);
             await MathJax.typesetPromise();
         }"""
     )
     reader.settle(phone)
-    phone.locator(".secondary-toggle").focus()
-    phone.keyboard.press("Tab")
-    expect(phone.locator("#wide mjx-container")).to_be_focused()
-    phone.keyboard.press("ArrowRight")
-    expect(phone.locator("#wide mjx-container")).not_to_have_js_property("scrollLeft", 0)
+    phone.locator("article").evaluate("box => { box.tabIndex = -1; box.focus() }")
+    for selector in ("article > div.math > mjx-container", "article > p > span.math"):
+        formula = phone.locator(selector)
+        phone.keyboard.press("Tab")
+        expect(formula).to_be_focused()
+        assert ring_width(phone, formula) >= MIN_RING
+        formula.press("ArrowRight")
+        expect(formula).not_to_have_js_property("scrollLeft", 0)
