@@ -34,7 +34,7 @@ def tab_stops(page):
 
 def ring_width(page, control):
     """Count the pixels that the focus clearly changes, per pixel of the control's perimeter."""
-    control.focus()
+    control.evaluate("control => { control.scrollIntoView({ block: 'center' }); control.focus() }")
     part = page.evaluate(TAB_STOP)["part"]
     left, top = max(part["left"] - MARGIN, 0), max(part["top"] - MARGIN, 0)
     right = min(part["right"] + MARGIN, page.viewport_size["width"])
@@ -133,7 +133,8 @@ def test_a_formula_that_scrolls_is_a_stop_and_obeys_the_arrows(phone):
         r"""async () => {
             const tex = "x + ".repeat(30) + "y";
             document.querySelector("article").insertAdjacentHTML("afterbegin",
-                `<div class="math">\\[${tex}\\]</div><p><span class="math">\\(${tex}\\)</span></p>`);
+                `<div class="math">\\[${tex}\\]</div>
+                 <p><span class="math">\\(${tex}\\)</span></p>`);
             await MathJax.typesetPromise();
         }"""
     )

@@ -73,6 +73,20 @@ def test_an_edge_is_marked_while_there_is_more_beyond_it(unfolded, kind, theme):
     assert reader.clearly_changed(*pictures).any(axis=1).mean() > 0.7
 
 
+def test_a_script_error_and_an_outside_request_fail_a_test(browser, base):
+    def misbehave():
+        # With this base, the rest of the test's own server counts as outside.
+        with chromium.tab(browser, f"{base}_static/") as page:
+            page.goto("logo.svg")
+            page.evaluate("() => { setTimeout(() => { throw new Error('on purpose') }) }")
+            page.evaluate("fetch('../index.html').catch(() => {})")
+            page.wait_for_timeout(200)
+
+    with pytest.raises(AssertionError, match="outside request") as failure:
+        misbehave()
+    assert "script error" in str(failure.value)
+
+
 def test_the_check_notices_each_kind_of_width_fault(phone):
     reader.visit(phone, "reference/glossary")
     faults = phone.evaluate(
