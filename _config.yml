@@ -44,6 +44,8 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     language: en
+    # Only a formula that scrolls is a tab stop; screen readers get the MathML of all.
+    mathjax3_config: {options: {menuOptions: {settings: {inTabOrder: false}}}}
     numfig_format:
       {figure: Figure %s, table: Table %s, section: Section %s, quick-check: Quick check %s}
     # One count for all statements of a chapter: Definition 2.1, Theorem 2.2, Corollary 2.3.

@@ -10,6 +10,7 @@ from tools.site import (
     _difficulty,
     _downloads,
     _execution,
+    _folds,
     _print,
     _proofs,
     _quick_check_layout,
@@ -43,5 +44,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     _quick_check_layout.setup(app)
     app.add_post_transform(_difficulty.ShowDifficulty)
     app.add_post_transform(_proofs.TitleFoldedProofs)
+    app.add_post_transform(_folds.UnlinkFoldTitles)
     app.add_post_transform(_print.PrintLayout)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
