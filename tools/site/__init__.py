@@ -12,6 +12,7 @@ from tools.site import (
     _difficulty,
     _downloads,
     _execution,
+    _fold_titles,
     _folds,
     _print,
     _proofs,
@@ -52,6 +53,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_post_transform(_api_links.LinkNames)
     app.add_post_transform(_difficulty.ShowDifficulty)
     app.add_post_transform(_proofs.TitleFoldedProofs)
+    app.add_post_transform(_fold_titles.UnlinkFoldTitles)
     app.add_post_transform(_print.PrintLayout)
     app.add_post_transform(_folds.PrintFolds)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
