@@ -35,4 +35,4 @@ def test_a_false_claim_fails_nbval(project):
     shutil.copy(ROOT / "conftest.py", project.root)
     command = [sys.executable, "-m", "pytest", SOURCE]
     run = subprocess.run(command, cwd=project.root, capture_output=True, encoding="utf-8")
-    assert "2 failed, 7 passed" in run.stdout
+    assert "2 failed, 8 passed" in run.stdout

@@ -1,0 +1,1 @@
+"""What runs inside a page's kernel: checkpoints, limits on output, and the checks of answers."""
