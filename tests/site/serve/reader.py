@@ -67,11 +67,12 @@ def serving(project, *options, port=0, **environment):
             process.terminate()
 
 
-def wait_until(condition):
+def wait_until(condition, page=None):
+    """A browser's requests go through only while Playwright is waiting, so pass an open page."""
     deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.1)
+        page.wait_for_timeout(100) if page else time.sleep(0.1)
 
 
 class Reader:
@@ -103,7 +104,9 @@ class Reader:
         expect(self.cell(index).locator(".live-saving")).to_have_text("Saved")
 
     def unfold(self, index):
-        self.page.locator(".solution").nth(index > SOLUTION).locator(".admonition-title").click()
+        self.page.locator(".solution").nth(int(index > SOLUTION)).locator(
+            ".admonition-title"
+        ).click()
 
     def type(self, index, code):
         self.cell(index).locator(".CodeMirror").click()

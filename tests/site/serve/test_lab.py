@@ -43,7 +43,7 @@ def test_one_press_opens_a_copy_and_no_kernel_is_left_behind(browser, project):
         lab = open_lab(page, "A perfect score")
         assert len(page.context.pages) == 2
         assert server.token not in lab.url
-        wait_until(server.kernels)
+        wait_until(server.kernels, page)
         lab.close()
         copy = (server.workspace / f"{CHAPTER}.ipynb").read_text("utf-8")
         assert "halved = 'mine'" in copy
@@ -52,11 +52,11 @@ def test_one_press_opens_a_copy_and_no_kernel_is_left_behind(browser, project):
         page.goto("book/index.html")
         open_lab(page, "An assignment").close()
         assert "pip install" not in (server.workspace / "1-intervals.ipynb").read_text("utf-8")
-        wait_until(lambda: not server.kernels())
+        wait_until(lambda: not server.kernels(), page)
 
         reader = Reader(page, server)
         reader.run(SETUP, "6 * 7")
-        wait_until(lambda: not server.kernels())  # The page is still open, but idle.
+        wait_until(lambda: not server.kernels(), page)  # The page is still open, but idle.
         reader.run(SETUP, "7 * 8")
         reader.expect_output(SETUP, "56")
 

@@ -114,4 +114,4 @@ def test_output_is_capped_and_stop_always_stops(reader, server):
     reader.expect_output(SETUP, "42")
     assert server.kernels()
     reader.page.goto("book/index.html")
-    wait_until(lambda: not server.kernels())
+    wait_until(lambda: not server.kernels(), reader.page)

@@ -39,9 +39,12 @@ def test_work_survives_a_reload_a_link_and_a_closed_tab(browser, server):
         page.go_back()
         reader.expect_code(ANSWER, "halved = 1")
 
+        blank = page.context.new_page()
         reader.type(PROOF, "The last keystrokes")
         page.close()
-        wait_until(lambda: sorted(server.saved()) == ["The last keystrokes", "halved = 1", MARKUP])
+        wait_until(
+            lambda: sorted(server.saved()) == ["The last keystrokes", "halved = 1", MARKUP], blank
+        )
     assert json.loads(server.work_file.read_bytes())["format"] == 1
     assert list(server.work_file.parent.iterdir()) == [server.work_file]
 
@@ -122,9 +125,9 @@ def test_the_download_has_the_work_and_reset_asks_first(reader, server):
     reader.page.once("dialog", lambda dialog: dialog.accept())
     reader.press("Reset")
     reader.expect_code(ANSWER, "halved = ...")
-    wait_until(lambda: not server.saved())
+    wait_until(lambda: not server.saved(), reader.page)
     reader.press("Undo restore", ANSWER)
-    wait_until(lambda: server.saved() == ["halved = 1"])
+    wait_until(lambda: server.saved() == ["halved = 1"], reader.page)
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,8 @@ Message = dict[str, Any]
 #: How long an interrupted cell has to end, before its process is ended.
 _GRACE_SECONDS = 3
 _POLL_SECONDS = 0.1
+_DEFAULTS = {"OMP_NUM_THREADS": "1"}  # as in the build
+_INLINE = "module://matplotlib_inline.backend_inline"
 _OPTIONS = [
     "--IPKernelApp.kernel_class=tools.serve.kernel.page.PageKernel",
     "--IPKernelApp.outstream_class=tools.serve.kernel.limits.CappedStream",
@@ -51,7 +53,7 @@ class KernelProcess:
         path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
         await manager.start_kernel(
             cwd=str(self._folder),
-            env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONPATH": path},  # as in the build
+            env={**_DEFAULTS, **os.environ, "PYTHONPATH": path, "MPLBACKEND": _INLINE},
             extra_arguments=_OPTIONS,
             stdout=subprocess.DEVNULL,  # The kernel would echo there, with no limit.
             stderr=subprocess.DEVNULL,

@@ -30,10 +30,6 @@ export function loadEditor() {
 
 /** `run`, `complete` and `leave` are what Shift+Enter, Ctrl+Space and Esc do. */
 export function makeEditor(parent, options, { run, complete, leave }) {
-  // Tab passes through an editor that it has only just reached, or a page would be all traps.
-  let isEditing = false;
-  const whenEditing = (command) => () =>
-    isEditing ? editor.execCommand(command()) : CodeMirror.Pass;
   const editor = CodeMirror(parent, {
     theme: "book",
     mode: "python",
@@ -46,18 +42,24 @@ export function makeEditor(parent, options, { run, complete, leave }) {
       "Ctrl-/": "toggleComment",
       "Cmd-/": "toggleComment",
       Esc: leave,
-      Tab: whenEditing(() => (editor.somethingSelected() ? "indentMore" : "insertSoftTab")),
-      "Shift-Tab": whenEditing(() => "indentLess"),
+      Tab: () => editor.execCommand(editor.somethingSelected() ? "indentMore" : "insertSoftTab"),
+      "Shift-Tab": "indentLess",
     },
     ...options,
   });
-  for (const event of ["mousedown", "cursorActivity"]) {
-    editor.on(event, () => (isEditing = event === "mousedown" || editor.hasFocus()));
-  }
-  editor.on("blur", () => (isEditing = false));
+  letTabPass(editor);
   // An editor cannot measure its text while it is folded away.
   new ResizeObserver(() => editor.refresh()).observe(parent);
   return editor;
+}
+
+/** Tab passes through an editor that it has only just reached, or a page would be all traps. */
+function letTabPass(editor) {
+  let isEditing = false;
+  editor.on("mousedown", () => (isEditing = true));
+  editor.on("cursorActivity", () => (isEditing ||= editor.hasFocus()));
+  editor.on("blur", () => (isEditing = false));
+  editor.on("keydown", (_, event) => (event.codemirrorIgnore = event.key === "Tab" && !isEditing));
 }
 
 /** The kernel counts characters, where JavaScript counts halves of some. */
