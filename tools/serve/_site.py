@@ -42,7 +42,7 @@ class Pages(JupyterHandler):
             return
         file = file_in(self.site, path)
         page, head = file.read_text("utf-8"), _LIVE_HEAD
-        if 'class="run-bar"' in page:
+        if "data-notebook=" in page:
             about = {"places": list(map(asdict, places_in(file))), "emptyStarter": EMPTY_STARTER}
             text = json.dumps(about).replace("<", r"\u003c")
             head += f'<script type="application/json" id="live-cells">{text}</script>'

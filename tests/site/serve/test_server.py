@@ -8,6 +8,7 @@ from contextlib import closing
 
 import psutil
 import pytest
+from jupyter_client.session import Session
 from websocket import WebSocketBadStatusException, create_connection
 
 from tests.site.project import CHAPTER
@@ -78,10 +79,10 @@ def test_ctrl_c_during_runs_is_quiet_and_leaves_nothing_behind(project, server, 
         ):
             steps = [{"cell": 0, "source": endless.format("page")}]
             page.send(json.dumps({"type": "task", "steps": steps}))
-            header = {"msg_id": "1", "msg_type": "execute_request", "version": "5.3"}
-            content = {"code": endless.format("lab"), "silent": False}
-            request = {"header": header, "parent_header": {}, "metadata": {}, "content": content}
-            lab.send(json.dumps(request | {"channel": "shell"}))
+            request = Session().msg(
+                "execute_request", {"code": endless.format("lab"), "silent": False}
+            )
+            lab.send(json.dumps(request | {"channel": "shell"}, default=str))
             wait_until(lambda: all((server.workspace / n).exists() for n in ("page", "lab")))
             kernels = server.kernels()
             if os.name == "nt":

@@ -102,7 +102,7 @@ class Runner:
             try:
                 if (count := await self._call("rewind", keys=keys)) is not None:
                     return count
-            except KernelLostError:  # It may have died while it was idle.
+            except (KernelLostError, _RunEndedError):  # It may have died while it was idle.
                 if self.is_stopping:
                     raise
             await self._kernel.end()

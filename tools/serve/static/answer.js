@@ -34,7 +34,7 @@ export class Answer extends Cell {
 
   mount() {
     const placeholder = "Your answer, in words or in code";
-    super.mount("", this.mayBeProse ? { value: "", mode: null, lineWrapping: true, placeholder } : {});
+    super.mount("", this.mayBeProse ? { value: "", mode: null, placeholder } : {});
     if (this.checks.length) {
       this.controls.firstChild.after(this.makeButton("Check", () => this.#check(), "live-run"));
     }

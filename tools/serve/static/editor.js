@@ -34,6 +34,7 @@ export function makeEditor(parent, options, { run, complete, leave }) {
     theme: "book",
     mode: "python",
     indentUnit: 4,
+    lineWrapping: true, // On a phone, a line that was cut would look whole.
     matchBrackets: true,
     viewportMargin: Infinity,
     extraKeys: {

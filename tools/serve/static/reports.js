@@ -26,7 +26,9 @@ function result({ outcome, cell, error, verdicts, completions }, target, cells) 
   if (outcome === "failed") {
     if (cell === null) return `The check ended with ${error}.`;
     const failure = `${capitalise(cells[cell].name)} raised ${error}.`;
-    return cell === target.index ? failure : `${failure} It must run first: mend it, or restore it.`;
+    if (cell !== target.index) return `${failure} It must run first: mend it, or restore it.`;
+    const mayHaveWords = target.place.kind === "answer" && error.match(/Syntax|Indentation/);
+    return mayHaveWords ? `${failure} If a line is in words, start it with #.` : failure;
   }
   if (completions) return completions.matches?.length ? "Done." : "No name starts like that.";
   if (verdicts) {

@@ -72,7 +72,8 @@ export class Work {
   async #exchange() {
     const changes = this.#collect();
     const places = this.cells.map((cell) => cell.place);
-    const { isNew, placed, leftOver } = await (await request(this.path, { changes, places })).json();
+    const response = await request(this.path, { changes, places });
+    const { isNew, placed, leftOver } = await response.json();
     changes.forEach((change) => this.outbox.remove(change.id));
     this.#isFailing = false;
     warn("");
@@ -90,8 +91,8 @@ export class Work {
       cell.showSaving(entry ? "Saved" : "");
     }
     if (nLoaded) {
-      const where = count(nLoaded, "cell");
-      say(this.#hasLoaded ? `Work from another tab is now in ${where}.` : `Your work is back, in ${where}.`);
+      const news = this.#hasLoaded ? "Another tab has changed" : "Your work is back, in";
+      say(`${news} ${count(nLoaded, "cell")}.`);
     }
     this.#hasLoaded = true;
     this.leftOvers.show(leftOver);
