@@ -37,7 +37,8 @@ COPIED = {
         "a += 1; seen = b.tolist()",
     ),
     "odd types": (
-        "a = np.array([[], 1, 2], object); b = a[:2]; d = np.arange(2000).astype('M8[D]'); e = d[1:]",
+        "a = np.array([[], 1, 2], object); b = a[:2]\n"
+        "d = np.arange(2000).astype('M8[D]'); e = d[1:]",
         "a[0].append(1); a[1] += 1; d += 1; seen = b.tolist(), str(e[0])",
     ),
     "tables": (
@@ -72,8 +73,8 @@ COPIED = {
         "seen = (plt.rcParams['font.size'], np.get_printoptions(), np.geterr(), os.getcwd(),"
         " pd.options.display.precision, sklearn.get_config(), warnings.filters[:1],"
         " os.environ.get('A_NAME'), decimal.getcontext().prec)\n"
-        "plt.rcParams['font.size'] = 8; np.set_printoptions(2); np.seterr('raise'); os.chdir('..')\n"
-        "pd.options.display.precision = 1; sklearn.set_config(display='text')\n"
+        "plt.rcParams['font.size'] = 8; np.set_printoptions(2); np.seterr('raise')\n"
+        "pd.options.display.precision = 1; sklearn.set_config(display='text'); os.chdir('..')\n"
         "warnings.simplefilter('error'); os.environ['A_NAME'] = 'x'; decimal.getcontext().prec = 3",
     ),
 }

@@ -20,7 +20,10 @@ def test_there_is_one_set_of_controls_and_tab_passes_through_an_editor(reader):
     reader.type(SETUP, "x")
     reader.page.keyboard.press("Tab")
     reader.page.keyboard.type("y")
-    assert reader.cell(SETUP).locator(".CodeMirror-line").text_content() == "x   y"
+    assert (
+        reader.cell(SETUP).locator(".CodeMirror").evaluate("e => e.CodeMirror.getValue()")
+        == "x   y"
+    )
     reader.page.keyboard.press("Escape")
     expect(run).to_be_focused()
 

@@ -72,7 +72,7 @@ def test_ctrl_c_during_runs_is_quiet_and_leaves_nothing_behind(project, server, 
     endless = "import time\nopen('{}', 'w').close()\nwhile True: print(1); time.sleep(0.01)"
     with serving(project, HOME=str(home), USERPROFILE=str(home)) as server:
         assert server.token != other_token
-        kernel = server.ask("POST", "api/kernels").json()["id"]
+        kernel = server.ask("POST", "api/kernels", json={"path": "a.ipynb"}).json()["id"]
         with (
             connect(server, "kernel", server.token) as page,
             connect(server, f"api/kernels/{kernel}/channels", server.token) as lab,

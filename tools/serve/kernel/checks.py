@@ -68,7 +68,7 @@ def _missing_part(error: Exception, expression: str, names: dict[str, Any]) -> s
 def _is_number(item: Any) -> bool:
     if isinstance(item, np.ndarray) and not item.ndim:
         item = item.item()
-    return isinstance(item, numbers.Number | np.bool_) and not np.iscomplexobj(item)
+    return isinstance(item, numbers.Number | np.bool_) and not isinstance(item, complex)
 
 
 def _describe(shape: tuple[int, ...]) -> str:

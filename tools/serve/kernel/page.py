@@ -34,7 +34,7 @@ def _end_streams() -> None:
 class PageKernel(IPythonKernel):
     """Answers `keep`, `rewind` and `check`, whose contents are the methods' arguments."""
 
-    shell_class = _Shell  # type: ignore[assignment]
+    shell_class = _Shell
     shell: Any
 
     def start(self) -> None:

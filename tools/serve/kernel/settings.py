@@ -54,7 +54,7 @@ def _put_pandas_options(options: dict[str, Any]) -> None:
 def _put_environment(variables: dict[str, str]) -> None:
     for name in os.environ.keys() - variables.keys():
         del os.environ[name]
-    os.environ.update(variables)
+    os.environ.update(variables.items() - os.environ.items())
 
 
 class Settings:
@@ -71,7 +71,7 @@ class Settings:
         filters = list(warnings.filters)
         with warnings.catch_warnings(action="ignore"):  # Some of pandas's options are deprecated.
             pandas_options = _pandas_options()
-        undos = [
+        undos: list[Undo] = [
             *(generator.note() for generator in self._generators),
             partial(dict.update, mpl.rcParams, dict(dict.items(mpl.rcParams))),
             partial(np.set_printoptions, **np.get_printoptions()),

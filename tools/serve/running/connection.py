@@ -19,7 +19,7 @@ from tools.serve.running.process import Message
 from tools.serve.running.runner import Runner, Step
 
 
-class Connection(WebSocketMixin, WebSocketHandler, JupyterHandler):  # type: ignore[misc]
+class Connection(WebSocketMixin, WebSocketHandler, JupyterHandler):
     _serving: ClassVar[dict["Connection", asyncio.Task[None]]] = {}
 
     def initialize(self, workspace: Path, idle_seconds: float) -> None:
@@ -30,7 +30,7 @@ class Connection(WebSocketMixin, WebSocketHandler, JupyterHandler):  # type: ign
     async def get(self) -> None:
         await super().get()
 
-    def open(self) -> None:  # type: ignore[override]
+    def open(self) -> None:
         super().open()
         self._serving[self] = asyncio.create_task(self._serve())
 
