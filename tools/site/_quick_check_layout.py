@@ -9,6 +9,7 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.writers.html5 import HTML5Translator
 
+from tools.site._print.latex import latex
 from tools.site.quick_check import (
     KIND,
     QuickCheck,
@@ -78,22 +79,19 @@ class PrintQuickChecks(SphinxPostTransform):
             name, anchor = self._name(check), f"answer:{check['docname']}:{check['ids'][0]}"
             _, asked, *choices = check.children
             claims = [[nodes.paragraph("", "", *one[0].children)] for one in choices]
-            pointer = _latex(rf"\par\hfill\emph{{The answer is on page~\pageref{{{anchor}}}.}}")
+            pointer = latex(rf"\bookpointer{{The answer is on \bookpage{{{anchor}}}.}}")
             title = nodes.title("", name)
             check.replace_self(
                 nodes.admonition("", title, *asked.children, _lettered(claims), pointer)
             )
-            label = _latex(rf"\phantomsection\label{{{anchor}}}")
+            label = latex(rf"\booklabel{{}}{{{anchor}}}")
+            page += latex(r"\bookneed{4}")
             page += nodes.paragraph("", "", nodes.strong("", name), label)
             page += _lettered([_answer(one) for one in choices])
 
     def _name(self, check: quick_check) -> str:
         number = self.env.toc_fignumbers[check["docname"]][KIND][check["ids"][0]]
         return self.config.numfig_format[KIND] % ".".join(map(str, number))
-
-
-def _latex(text: str) -> nodes.raw:
-    return nodes.raw("", text, format="latex")
 
 
 def _lettered(items: list[list[nodes.Node]]) -> nodes.enumerated_list:
