@@ -85,7 +85,7 @@ class PrintQuickChecks(SphinxPostTransform):
                 nodes.admonition("", title, *asked.children, _lettered(claims), pointer)
             )
             label = latex(rf"\booklabel{{}}{{{anchor}}}")
-            page += latex(r"\bookneed{4}")
+            page += latex(r"\bookneed{4}\smallskip ")
             page += nodes.paragraph("", "", nodes.strong("", name), label)
             page += _lettered([_answer(one) for one in choices])
 

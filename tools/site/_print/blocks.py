@@ -5,15 +5,17 @@ import re
 from typing import Any
 
 from docutils import nodes
-from sphinx_exercise.nodes import is_solution_node
+from sphinx import addnodes
 from sphinx_proof.nodes import proof_node
 
-from tools.site._print.latex import PrintTransform, ancestors, latex, surround
+from tools.site._print.latex import PrintTransform, ancestors, is_box, is_boxed, latex, surround
 
 _SLIDER = re.compile(r'class="companion-slider.*?<div>(.*?): <b><output>(.*?)</output>')
 _PICTURE_SCALE = 80  # per cent: a figure's 12-point lettering becomes a little less than the text's
-_LINES_TOGETHER = 7  # of a listing, before the first place where a page may break
+_FIRST_LINES = 6  # of a listing, before the first place where a page may break
+_SHORT_CELL = 14  # lines of code and output, with their frames
 _SHORT_BOX = 1200  # characters, or about a third of a page
+_FORMULA = 200  # characters that fill as much of a page as a displayed formula
 
 
 class PrintCells(PrintTransform):
@@ -40,22 +42,25 @@ class PrintCells(PrintTransform):
 
 
 class PrintBoxes(PrintTransform):
-    """Keep a short box on one page, and likewise the first lines of a listing."""
+    """Keep a short box or cell on one page, and likewise the start of a long one."""
 
     default_priority = 30  # once the boxes have their titles
 
     def run(self, **kwargs: Any) -> None:
         for proof in self.document.findall(proof_node):
             _unbox(proof)
-        for box in list(self.document.findall(_has_frame)):
-            if not any(map(_has_frame, ancestors(box))):
-                is_short = len(box.astext()) < _SHORT_BOX and not box.next_node(_is_tall)
-                kind = "bookshortbox" if is_short else "booklongbox"
+        for box in list(self.document.findall(is_box)):
+            if not is_boxed(box):
+                kind = "bookshortbox" if _is_short(box) else "booklongbox"
                 surround(box, rf"\begin{{{kind}}}", rf"\end{{{kind}}}")
         for listing in list(self.document.findall(_is_listing)):
-            if not any(map(_has_frame, ancestors(listing))):
-                lines = min(len(listing.astext().splitlines()), _LINES_TOGETHER)
-                surround(listing, rf"\bookneed{{{lines + 1}}}")
+            if not is_boxed(listing):
+                surround(listing, rf"\bookneed{{{_lines_together(listing)}}}")
+        for entry in list(self.document.findall(addnodes.desc)):
+            if isinstance(entry.parent, addnodes.desc_content):  # a method
+                surround(entry, r"\bookneed{5}\medskip ")
+            else:
+                surround(entry, r"\begin{bookentry}", r"\end{bookentry}")
 
 
 def _unbox(proof: proof_node) -> None:
@@ -64,16 +69,26 @@ def _unbox(proof: proof_node) -> None:
     last = proof
     while isinstance(last, proof_node | nodes.section):
         last = last[-1]
-    (last if isinstance(last, nodes.paragraph) else proof).append(latex(r"\bookqed"))
+    if isinstance(last, nodes.math_block):
+        surround(last, r"\begingroup\postdisplaypenalty=10000 ", r"\endgroup ")
+    end = last if isinstance(last, nodes.paragraph) else proof
+    end += nodes.inline("", "", latex(r"\bookqed "))
 
 
-def _has_frame(node: nodes.Node) -> bool:
-    is_plain = isinstance(node, proof_node) or is_solution_node(node)
-    return isinstance(node, nodes.Admonition) and not is_plain
+def _is_short(box: nodes.Element) -> bool:
+    if box.next_node(lambda node: isinstance(node, nodes.image | nodes.table) or _is_listing(node)):
+        return False
+    return len(box.astext()) + _FORMULA * len(list(box.findall(nodes.math_block))) < _SHORT_BOX
 
 
-def _is_tall(node: nodes.Node) -> bool:
-    return isinstance(node, nodes.image | nodes.table | nodes.literal_block)
+def _lines_together(listing: nodes.Element) -> int:
+    """The lines of the text that must fit where a listing starts."""
+    for cell in ancestors(listing):
+        if cell.get("nb_element") == "cell_code" and cell.next_node(_is_listing) is listing:
+            whole = sum(one.astext().count("\n") + 2 for one in cell.findall(_is_listing))
+            if whole <= _SHORT_CELL:
+                return whole
+    return min(len(listing.astext().splitlines()), _FIRST_LINES) + 1
 
 
 def _is_listing(node: nodes.Node) -> bool:

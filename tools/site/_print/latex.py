@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx_exercise.nodes import solution_node
+from sphinx_proof.nodes import proof_node
 
 
 class PrintTransform(SphinxPostTransform):
@@ -16,10 +18,12 @@ def latex(text: str) -> nodes.raw:
 
 
 def surround(node: nodes.Element, before: str, after: str = "") -> None:
-    place = node.parent.index(node)
-    if after:
-        node.parent.insert(place + 1, latex(after))
-    node.parent.insert(place, latex(before))
+    start = end = node.parent.index(node)
+    while start and isinstance(node.parent[start - 1], nodes.target):  # A label stays with it.
+        start -= 1
+    for place, text in [(end + 1, after), (start, before)]:
+        # Outside an inline node it would end the paragraph, and leave a blank line over a formula.
+        node.parent.insert(place, nodes.inline("", "", latex(text)))
 
 
 def ancestors(node: nodes.Node) -> Iterator[nodes.Element]:
@@ -27,8 +31,14 @@ def ancestors(node: nodes.Node) -> Iterator[nodes.Element]:
         yield node
 
 
+def is_box(node: nodes.Node) -> bool:
+    """Whether the PDF draws a frame round `node`."""
+    is_plain = isinstance(node, proof_node | solution_node | addnodes.desc)
+    return isinstance(node, nodes.Admonition) and not is_plain
+
+
 def is_boxed(node: nodes.Node) -> bool:
-    return any(isinstance(above, nodes.Admonition) for above in ancestors(node))
+    return any(map(is_box, ancestors(node)))
 
 
 def page_of(node: nodes.Node) -> str:

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx_exercise.nodes import is_exercise_node
 
 from tools.site._print.latex import PrintTransform, latex, page_of, surround
@@ -31,7 +32,9 @@ class PrintReferences(PrintTransform):
             number, label = self._number(exercise, "exercise"), exercise["label"]
             surround(exercise, rf"\booklabel{{{number}}}{{{page_of(exercise)}:{label}}}")
         for link in list(self.document.findall(nodes.reference)):
-            if link.get("internal") and link.next_node(_is_named_place):
+            if isinstance(link, addnodes.number_reference) and "title" in link:
+                link["title"] = link["title"].replace(" ", "\N{NO-BREAK SPACE}")
+            elif link.get("internal") and link.next_node(_is_named_place):
                 _add_page(link)
 
     def _number(self, node: nodes.Element, counter: str) -> str:
@@ -51,5 +54,7 @@ def _add_page(link: nodes.reference) -> None:
         return
     address = link.get("refuri") or f"%{page_of(link)}#{link['refid']}"
     page, _, anchor = address.removeprefix("%").partition("#")
-    pointer = latex(rf" (\bookpage{{{page}:{anchor or ':doc'}}})")
-    link.parent.insert(link.parent.index(link) + 1, pointer)
+    pointer = rf"\bookpage{{{page}:{anchor or ':doc'}}}"
+    place = link.parent.index(link) + 1
+    in_brackets = any(node.astext().startswith(")") for node in link.parent[place : place + 1])
+    link.parent.insert(place, latex(f", {pointer}" if in_brackets else f" ({pointer})"))

@@ -16,7 +16,7 @@ _ON_PAPER = (
     "stands at one position, which is named under its picture. Folded text is printed in place. "
     "Folded code, most of which draws the figures, is left out: you will find it on the site and "
     "in each chapter’s notebook. The answers to the quick checks end each chapter. The solutions "
-    "to the exercises follow the last chapter, and each exercise gives the page of its own."
+    "to the exercises follow the last chapter, and each exercise says on which page."
 )
 
 

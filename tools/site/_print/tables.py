@@ -16,8 +16,8 @@ from tools.site._print.latex import PrintTransform, is_boxed, surround
 
 _LINE = 450  # points, across A4 within its margins
 _BOX_MARGINS = 20
-#: The sizes to try in turn: the command, its em and the space between columns, in points.
-_SIZES = [(r"\small", 10, 12), (r"\footnotesize", 9, 8), (r"\scriptsize", 8, 5), (r"\tiny", 6, 4)]
+#: The sizes to try in turn: the type and the space between columns, in points.
+_SIZES = [(10, 12), (9, 8), (8, 5), (7, 4), (6, 4)]
 _PROSE = 9  # ems: a column of sentences is hard to read if narrower
 _UNBROKEN_LINES = 12  # A taller table may break across pages.
 
@@ -42,7 +42,7 @@ def _fit(table: nodes.table) -> None:
     natural = np.maximum(natural, least)
 
     line = _LINE - _BOX_MARGINS * is_boxed(table)
-    for size, em, gap in _SIZES:  # noqa: B007
+    for em, gap in _SIZES:
         room = (line - gap * len(least)) / em
         if least.sum() <= room:
             break
@@ -58,7 +58,12 @@ def _fit(table: nodes.table) -> None:
         columns = "".join(f"P{{{width:.2f}em}}" for width in widths)
     if np.ceil(lengths / widths).max(axis=1).sum() > _UNBROKEN_LINES and not is_boxed(table):
         table["classes"].append("longtable")
-    surround(table, rf"\begin{{booktable}}{{{size}}}{{{gap / 2}pt}}", r"\end{booktable}")
+        # LaTeX would start it with one row at the foot of a page, or leave its heading there.
+        if isinstance(table.previous_sibling(), nodes.title):
+            surround(table.parent, r"\bookneed{13}")
+        else:
+            surround(table, r"\bookneed{8}")
+    surround(table, rf"\begin{{booktable}}{{{em}pt}}{{{gap / 2}pt}}", r"\end{booktable}")
     table.parent.insert(table.parent.index(table), addnodes.tabular_col_spec(spec=columns))
 
 
