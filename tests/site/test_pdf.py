@@ -15,6 +15,20 @@ HARD_CHAPTER = r"""
 See {numref}`ex-sample`, {numref}`fig-moved`, {eq}`eq-moved`, {prf:ref}`thm-moved`
 and {ref}`how to run it <running>`.
 
+```{admonition} A folded table
+:class: dropdown
+| Symbol | Meaning | Name |
+|---|---|---|
+ROWS
+```
+
+```{eval-rst}
+Open `the slides <slides/02.html>`_.
+```
+
+(sec-rows)=
+## A labelled section that starts with a table
+
 | Symbol | Meaning | Name |
 |---|---|---|
 ROWS
@@ -50,7 +64,7 @@ $$ (eq-stays)
 :name: fig-stays
 A figure that stays, as {eq}`eq-stays` does.
 ```
-""".replace("ROWS", 28 * f"| $x$ | {'A long meaning. ' * 12} | `compare_predictions` |\n")
+""".replace("ROWS", 14 * f"| $x$ | {'A long meaning. ' * 20} | `compare_predictions` |\n")
 
 
 @pytest.fixture(scope="module")
@@ -150,13 +164,18 @@ def test_a_link_without_a_number_gives_its_page(pages):
     assert page_with(pages, f"how to run it (page {target})")
 
 
+def test_a_link_to_a_file_of_the_site_is_plain_text(printed):
+    assert "Open the slides." in written(printed, "tex")
+
+
 def test_a_slider_says_where_it_stands(pages):
     assert page_with(pages, "Slider at Level: 0.9 ")
 
 
-def test_a_tall_table_goes_on_to_the_next_page_with_its_names_whole(pages):
+def test_a_tall_table_folded_or_not_goes_on_to_the_next_page_with_its_names_whole(pages):
     rows = [page.count("compare_predictions") for page in pages.values()]
-    assert max(rows) < sum(rows) == 28
+    assert sum(rows) == 28
+    assert max(rows) < 14
 
 
 def test_a_formula_that_runs_off_the_page_is_reported_with_its_page(

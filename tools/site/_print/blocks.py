@@ -9,6 +9,7 @@ from sphinx import addnodes
 from sphinx_proof.nodes import proof_node
 
 from tools.site._print.latex import PrintTransform, ancestors, is_box, is_boxed, latex, surround
+from tools.site._print.tables import UNBROKEN_LINES
 
 _SLIDER = re.compile(r'class="companion-slider.*?<div>(.*?): <b><output>(.*?)</output>')
 _PICTURE_SCALE = 80  # per cent: a figure's 12-point lettering becomes a little less than the text's
@@ -49,6 +50,10 @@ class PrintBoxes(PrintTransform):
     def run(self, **kwargs: Any) -> None:
         for proof in self.document.findall(proof_node):
             _unbox(proof)
+        for note in list(self.document.findall(nodes.admonition)):
+            if len(list(note.findall(nodes.row))) > UNBROKEN_LINES:  # In a box it could not break.
+                title, *text = note.children
+                note.replace_self([nodes.rubric("", "", *title.children), *text])
         for box in list(self.document.findall(is_box)):
             if not is_boxed(box):
                 kind = "bookshortbox" if _is_short(box) else "booklongbox"

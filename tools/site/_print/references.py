@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from urllib.parse import urlsplit
 
 from docutils import nodes
 from sphinx import addnodes
@@ -36,6 +37,8 @@ class PrintReferences(PrintTransform):
                 link["title"] = link["title"].replace(" ", "\N{NO-BREAK SPACE}")
             elif link.get("internal") and link.next_node(_is_named_place):
                 _add_page(link)
+            elif _is_site_file(link):
+                link.parent.replace(link, link.children)
 
     def _number(self, node: nodes.Element, counter: str) -> str:
         numbers = self.env.toc_fignumbers.get(page_of(node), {}).get(counter, {})
@@ -44,6 +47,12 @@ class PrintReferences(PrintTransform):
 
 def _is_named_place(node: nodes.Node) -> bool:
     return isinstance(node, nodes.inline) and bool({"std-ref", "doc"} & set(node["classes"]))
+
+
+def _is_site_file(link: nodes.reference) -> bool:
+    """Whether it leads to a file beside the page, which a PDF cannot reach."""
+    address = link.get("refuri", "#")
+    return not (address.startswith(("%", "#")) or urlsplit(address).scheme)
 
 
 def _add_page(link: nodes.reference) -> None:

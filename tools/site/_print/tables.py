@@ -19,7 +19,7 @@ _BOX_MARGINS = 20
 #: The sizes to try in turn: the type and the space between columns, in points.
 _SIZES = [(10, 12), (9, 8), (8, 5), (7, 4), (6, 4)]
 _PROSE = 9  # ems: a column of sentences is hard to read if narrower
-_UNBROKEN_LINES = 12  # A taller table may break across pages.
+UNBROKEN_LINES = 12  # A taller table may break across pages.
 
 
 class FitTables(PrintTransform):
@@ -56,11 +56,13 @@ def _fit(table: nodes.table) -> None:
         columns = "l" * len(widths)
     else:
         columns = "".join(f"P{{{width:.2f}em}}" for width in widths)
-    if np.ceil(lengths / widths).max(axis=1).sum() > _UNBROKEN_LINES and not is_boxed(table):
+    if np.ceil(lengths / widths).max(axis=1).sum() > UNBROKEN_LINES and not is_boxed(table):
         table["classes"].append("longtable")
         # LaTeX would start it with one row at the foot of a page, or leave its heading there.
-        if isinstance(table.previous_sibling(), nodes.title):
+        if isinstance(above := table.previous_sibling(), nodes.title):
             surround(table.parent, r"\bookneed{13}")
+        elif isinstance(above, nodes.rubric):
+            surround(above, r"\bookneed{13}")
         else:
             surround(table, r"\bookneed{8}")
     surround(table, rf"\begin{{booktable}}{{{em}pt}}{{{gap / 2}pt}}", r"\end{booktable}")
