@@ -15,6 +15,8 @@ HARD_CHAPTER = r"""
 See {numref}`ex-sample`, {numref}`fig-moved`, {eq}`eq-moved`, {prf:ref}`thm-moved`
 and {ref}`how to run it <running>`.
 
+## A section
+
 ```{admonition} A folded table
 :class: dropdown
 | Symbol | Meaning | Name |

@@ -59,9 +59,7 @@ def _fit(table: nodes.table) -> None:
     if np.ceil(lengths / widths).max(axis=1).sum() > UNBROKEN_LINES and not is_boxed(table):
         table["classes"].append("longtable")
         # LaTeX would start it with one row at the foot of a page, or leave its heading there.
-        if isinstance(above := table.previous_sibling(), nodes.title):
-            surround(table.parent, r"\bookneed{13}")
-        elif isinstance(above, nodes.rubric):
+        if isinstance(above := table.previous_sibling(), nodes.title | nodes.rubric):
             surround(above, r"\bookneed{13}")
         else:
             surround(table, r"\bookneed{8}")
