@@ -75,22 +75,17 @@ sphinx:
       toc_title: On this page
       pygments_light_style: a11y-high-contrast-light
       pygments_dark_style: github-dark
+    today_fmt: "%B %Y" # on the title page of the PDF
     latex_use_xindy: false
     latex_domain_indices: false
     latex_elements:
       papersize: a4paper
       pointsize: 11pt
       extraclassoptions: oneside
-      figure_align: H
+      figure_align: htbp
       makeindex: ""
       printindex: ""
-      fvset: \fvset{fontsize=\footnotesize}
       tableofcontents: |
         \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
         \setcounter{secnumdepth}{-2}
-      # The bibliography's page gives the heading, and its entries need no numbers.
-      preamble: |
-        \renewenvironment{sphinxthebibliography}[1]
-          {\list{}{\leftmargin 2em \itemindent -2em}\raggedright
-           \def\bibitem[##1]##2{\item\hypertarget{cite.##2}{}}}
-          {\endlist}
+      preamble: \usepackage{booklayout} # in tools/site/_print

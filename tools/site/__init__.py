@@ -45,5 +45,5 @@ def setup(app: Sphinx) -> dict[str, bool]:
     _quick_check_layout.setup(app)
     app.add_post_transform(_difficulty.ShowDifficulty)
     app.add_post_transform(_proofs.TitleFoldedProofs)
-    app.add_post_transform(_print.PrintLayout)
+    _print.setup(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
