@@ -54,6 +54,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_post_transform(_difficulty.ShowDifficulty)
     app.add_post_transform(_proofs.TitleFoldedProofs)
     app.add_post_transform(_fold_titles.UnlinkFoldTitles)
-    app.add_post_transform(_print.PrintLayout)
     app.add_post_transform(_folds.PrintFolds)
+    _print.setup(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
