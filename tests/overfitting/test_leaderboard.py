@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import optimize, stats
 
 from companion import leaderboard
-from companion.overfitting.selection import _pairs
+from companion.overfitting.selection import _leaderboard, _pairs
 from companion.overfitting.selection._totals import Totals
+from tests.chance import N_SAMPLES, assert_covers
 
 
 def similar(risks, n_objects, seed, shared=0.6):
@@ -131,18 +132,66 @@ def test_a_chain_of_verdicts_is_followed_to_its_end():
 
 def test_the_statements_hold_together_for_ties():
     risks = np.repeat([0.2, 0.4], 6)
-    held = [holds(leaderboard(similar(risks, 100, seed), rng=seed), risks) for seed in range(200)]
-    assert np.mean(held) > 0.91
+    held = [holds(leaderboard(similar(risks, 100, seed), rng=seed), risks) for seed in range(1000)]
+    assert_covers(held)
 
 
 def test_groups_protect_against_a_model_that_fails_them_whole():
     rng, groups, risks = np.random.default_rng(0), np.arange(600) // 10, np.full(2, 0.05)
     told, untold = [], []
-    for _ in range(100):
+    for _ in range(N_SAMPLES):
         errors = np.column_stack([rng.random(60)[groups], rng.random(600)]) < 0.05
         told.append(holds(leaderboard(errors, groups=groups, rng=rng), risks))
         untold.append(holds(leaderboard(errors, rng=rng), risks))
-    assert np.mean(told) > 0.92 > 0.8 > np.mean(untold)
+    assert_covers(told)
+    assert np.mean(untold) < 0.8
+
+
+def lumpy_and_even():
+    """In 200 groups of ten, one model makes 5 errors in 40 of them, and another 2 in each."""
+    groups, place = np.divmod(np.arange(2000), 10)
+    return np.column_stack([(groups < 40) & (place < 5), place < 2]), groups
+
+
+def test_the_intervals_of_groups_by_hand():
+    """The first's residuals are 4 and -1. Their squares sum to 800 and their cubes to 2,400.
+
+    So a lump is 3 errors, which adds 2 to the variance for each error missed. Two unseen groups
+    add 2 × 10 × 9.
+    """
+    errors, groups = lumpy_and_even()
+    table, z = leaderboard(errors, groups=groups, rng=0).table, stats.norm.isf(0.0025)
+    for model, (rate, variance) in enumerate([(0.1, 800 / 0.995 + 180), (0.2, 180)]):
+        margin = optimize.brentq(lambda w, v: w**2 - z**2 * (v + w), 0, 1000, args=(variance,))
+        length = min(rate * (1 - rate) * (2000 * z / margin) ** 2, 2000)
+        wrong, right = rate * length, (1 - rate) * length
+        ends = stats.beta.ppf([0.0025, 0.9975], [wrong, wrong + 1], [right + 1, right])
+        assert table.loc[model, ["low", "high"]].tolist() == pytest.approx(ends)
+
+
+def test_a_lead_between_groups_by_hand():
+    totals = Totals.of(*lumpy_and_even())
+    pairs = _pairs.Pairs.of(totals)
+    assert (pairs.leads.item(), pairs.variances.item()) == (-200, 40 * 3**2 + 160 * 2**2)
+    scores = totals.scores(np.array([-200, 36, 35]), np.full(3, 1000), 0.04)
+    # Luck in missing whole groups explains 9 ln 50 = 35.2 errors.
+    assert scores == pytest.approx([200 / 1400**0.5, 36 / 1072**0.5, 0])
+
+
+@pytest.mark.parametrize(
+    ("leads", "parted"),
+    [([7, 6, 7], [True] * 3), ([7, 6, 6], [True, False, False]), ([6, 6, 6], [False] * 3)],
+)
+def test_holms_steps_by_hand(leads, parted):
+    """Six wins and no losses have p = 1/32, and seven 1/64. The steps are 1/60, 1/40 and 1/20."""
+    pairs = _pairs.Pairs(None, None, np.array(leads), np.array(leads))
+    assert _pairs.holm(pairs, 0.05).tolist() == parted
+
+
+def test_intervals_that_do_not_meet_part_a_pair_without_the_flips(monkeypatch):
+    monkeypatch.setattr(_leaderboard, "step_down", lambda totals, pairs, parted, *_: parted)
+    errors, groups = lumpy_and_even()
+    assert leaderboard(errors, groups=groups).beats.loc[0, 1]
 
 
 def test_repeating_each_row_in_its_group_adds_no_certainty():

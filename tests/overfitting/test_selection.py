@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 
 from companion.overfitting import audit_selection
 from companion.overfitting.selection import _reselection
+from tests.chance import assert_covers
 
 matrices = arrays(bool, st.tuples(st.integers(2, 25), st.integers(1, 6)))
 quick = settings(max_examples=40, deadline=None, derandomize=True)
@@ -64,7 +65,8 @@ def test_correction_agrees_with_a_plain_loop_over_tenths():
     assert audits[0].seed_error == pytest.approx(np.std(corrected), rel=0.5)
 
 
-def test_bootstrap_agrees_with_every_resample(monkeypatch):
+@pytest.mark.parametrize("size", [1, 3])
+def test_bootstrap_agrees_with_every_resample(size, monkeypatch):
     errors = np.array([[1, 0, 1], [0, 1, 1], [0, 1, 0], [1, 0, 0]])
     wrong, tests, wins = 0, 0, np.zeros(3)
     for rows in product(range(4), repeat=4):
@@ -73,7 +75,7 @@ def test_bootstrap_agrees_with_every_resample(monkeypatch):
         wrong, tests = wrong + left_out.sum(), tests + left_out.size
         wins[chosen] += 1 / 4**4
     monkeypatch.setattr(_reselection, "N_RESAMPLES", 100_000)
-    pool = _reselection.UnitErrors.of(errors, np.arange(4))
+    pool = _reselection.UnitErrors.of(errors.repeat(size, axis=0), np.arange(4).repeat(size))
     excess, shares = _reselection.bootstrap_choice(pool, 0, np.random.default_rng(0))
     assert 0.5 + excess == pytest.approx(wrong / tests, abs=0.01)
     assert shares == pytest.approx(wins, abs=0.01)
@@ -123,12 +125,22 @@ def test_figures_are_ordered_and_copies_change_nothing(errors):
 
 @pytest.mark.parametrize("risks", [[0.5] * 50, [0.1] * 50, [0.5] * 49 + [0.3]])
 def test_bias_and_coverage(risks):
-    audits = [audit_selection(coins(50, 50, risks, seed), rng=seed + 1) for seed in range(300)]
+    audits = [audit_selection(coins(50, 50, risks, seed), rng=seed + 1) for seed in range(400)]
     truths = np.array([risks[audit.best] for audit in audits])
     low, high = np.transpose([audit.interval for audit in audits])
     assert np.mean([audit.apparent for audit in audits] - truths) < -0.06
     assert abs(np.mean([audit.corrected for audit in audits] - truths)) < 0.03
-    assert np.mean((low <= truths) & (truths <= high)) > 0.92
+    assert_covers((low <= truths) & (truths <= high))
+    spread = np.std([audit.corrected for audit in audits])
+    stated = np.sqrt(np.mean([audit.standard_error**2 for audit in audits]))
+    assert 0.75 < stated / spread < 1.15  # The spread of 400 figures is known to about 4%.
+
+
+def test_one_model_has_the_standard_error_of_a_ratio_between_groups():
+    """Groups of 1, 2, 3 and 4 rows have 1, 2, 0 and 1 errors, where 0.4 a row is expected."""
+    groups = np.arange(4).repeat([1, 2, 3, 4])
+    audit = audit_selection(np.c_[[1, 1, 1, 0, 0, 0, 1, 0, 0, 0]], groups=groups)
+    assert audit.standard_error == pytest.approx(np.linalg.norm([0.6, 1.2, -1.2, -0.6]) / 10)
 
 
 def test_repeating_rows_within_groups_adds_no_confidence():
@@ -217,6 +229,12 @@ def test_the_upper_end_comes_from_the_bootstrap(monkeypatch):
     assert audit.corrected == audit.apparent < left_out.mean() - 0.05
     high = stats.beta.isf(0.025, n_errors + 1, 5 - n_errors)
     assert audit.interval.high == pytest.approx(high, abs=0.01)
+
+
+def test_the_upper_end_is_never_below_that_of_the_corrected_error():
+    """Whichever row is left out, the model that errs on it is chosen."""
+    audit = audit_selection(np.column_stack([np.arange(10) < 5, np.arange(10) >= 5]), rng=0)
+    assert (audit.apparent, audit.corrected, audit.interval.high) == (0.5, 1, 1)
 
 
 def test_unequal_groups_count_as_kishs_number():

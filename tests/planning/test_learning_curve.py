@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
+from scipy import stats
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.decomposition import PCA
 from sklearn.frozen import FrozenEstimator
@@ -11,6 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import planning_curves
 from companion import _progress, datasets, learners, learning_curve
+from companion.planning._bands import Bands, Point
+from tests.chance import N_SAMPLES, assert_covers
 
 CENTROID = learners.NearestCentroid()
 X, Y = datasets.GaussianTask(3).sample(43, rng=0)
@@ -149,12 +152,37 @@ def test_the_intervals_hold_a_curve_that_is_known_in_closed_form():
     rng = np.random.default_rng(0)
     curves = [
         planning_curves.quick_curve(setting, *planning_curves.draw(setting, rng), seed)
-        for seed in range(150)
+        for seed in range(N_SAMPLES)
     ]
     estimate, low, high = np.moveaxis(curves, 2, 0)
     assert estimate.mean(axis=0) == pytest.approx(truth, abs=0.008)
-    assert ((low <= truth) & (truth <= high)).mean(axis=0).min() >= 0.93
+    for covered in ((low <= truth) & (truth <= high)).T:
+        assert_covers(covered)
     assert np.mean(low[:, -1] > 0) > 0.8
+
+
+def test_the_intervals_of_ten_rows_by_hand():
+    """One window of five rows errs on all five of its tests, and the nine others on none."""
+    bands = Bands(np.ones(10, int), np.arange(10)[None], baseline=0.2, level=0.95)
+    errors = np.zeros((1, 10, 10))
+    errors[0, 0, 5:] = 1
+    half = bands.point(5, errors)
+    assert half.unit_errors.tolist() == [0] * 5 + [0.2] * 5
+    # Five rows have the variance 0.2. The windows' residuals are 0.8, and -0.04 for a shared row.
+    assert (half.rate, half.instability, half.model_noise) == pytest.approx((0.1, 0.02, 0.00736))
+
+    # The error is half of the baseline, so the weights for nearness count a quarter.
+    student, between_rows, unseen, models = 2.262157, 1 / 900, 0.01, 2 * 0.00736
+    variance = 1.5625 * between_rows + 0.275 * 0.02 + 0.15 * unseen + models
+    length = 1.5 * 9.5 / 11**2 / variance * (1.959964 / student) ** 2
+    wrong, right = 0.1 * length, 0.9 * length
+    ends = stats.beta.ppf([0.025, 0.975], [wrong, wrong + 1], [right + 1, right])
+    assert bands.error_interval(half) == pytest.approx(ends, rel=1e-5)
+
+    variance = 1.25 * between_rows / 4 + 0.13 * 0.02 + models
+    below, above = student * np.sqrt(variance + np.array([0.3, 0.8]) * unseen)
+    gain = bands.gain_interval(half, Point(0.05, half.unit_errors / 2, 0, 0))
+    assert gain == pytest.approx((0.05 - below, 0.05 + above))
 
 
 def test_a_fitted_step_is_refused():

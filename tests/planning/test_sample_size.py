@@ -138,6 +138,11 @@ def test_a_perfect_model_needs_the_size_at_which_no_errors_are_enough(limit):
     assert (plan.power, plan.max_errors) == (1, 0)
 
 
+def test_a_bound_that_equals_the_limit_shows_it():
+    """Two right answers have the chance 1/4 at a risk of 1/2."""
+    assert sample_size_for_limit(0.5, risk=0, level=0.75).n_test == 2
+
+
 def test_a_large_plan_agrees_with_a_scan():
     sizes = np.arange(1, 40_000)
     enough = binom.cdf(binom.ppf(0.05, sizes, 0.01) - 1, sizes, 0.008) >= 0.8

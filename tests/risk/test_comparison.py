@@ -23,6 +23,7 @@ from companion.learners import (
     Stump,
 )
 from companion.risk.metrics._paired import bonett_price
+from tests.chance import N_SAMPLES, assert_covers
 
 GUESSER = DummyClassifier(strategy="uniform")
 
@@ -176,9 +177,9 @@ def test_the_interval_follows_the_steeper_learning_curve():
 
 def test_it_covers_at_the_peak_of_a_learning_curve():
     task, models, covered = GaussianTask(28, 12), (LinearDiscriminant(), NearestCentroid()), []
-    for seed in range(60):
+    for seed in range(N_SAMPLES):
         X, y = task.sample(30, rng=seed)
         low, high = compare_models(*models, X, y, rng=seed).interval
         first, second = (task.risk(model.fit(X, y)) for model in models)
         covered.append(low <= first - second <= high)
-    assert np.mean(covered) > 0.85
+    assert_covers(covered)

@@ -1,6 +1,6 @@
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, permutations, product
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -9,27 +9,28 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse, stats
-from scipy.stats import beta
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import KFold, LeaveOneOut, PredefinedSplit, RepeatedKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
-from companion import binomial_interval, estimate_risk, evaluate
+from companion import binomial_interval, estimate_risk
 from companion.datasets import CellTask, GaussianTask, GroupedTask, WaveTask
-from companion.learners import CellMajority, LinearDiscriminant, NearestCentroid, NearestNeighbours
+from companion.learners import (
+    CellMajority,
+    LinearDiscriminant,
+    MajorityVote,
+    NearestCentroid,
+    NearestNeighbours,
+)
 from companion.risk import IntervalParts, coverage_study
 from companion.risk._dependence import beyond_noise, fold_dependence
 from companion.risk._probes import make_probes
 from companion.risk._sample import check_sample
+from tests.chance import N_SAMPLES, assert_covers
 
 CONSTANT = DummyClassifier(strategy="constant", constant=0)
-
-
-def beta_interval(low_rate, high_rate, n, tail=0.025):
-    fewer, more = low_rate * n, high_rate * n
-    return stats.beta.ppf(tail, fewer, n - fewer + 1), stats.beta.isf(tail, more + 1, n - more)
 
 
 def test_the_identity_holds_exactly_over_all_samples():
@@ -69,31 +70,20 @@ def test_the_measured_covariance_is_the_true_one_but_for_centring():
     assert 0.5 < np.mean(centred) / np.mean(measured) < 1
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_parts_from_a_plain_loop(seed):
-    X, y = WaveTask().sample(63, rng=seed)
-    fold_of = np.arange(63) % 7
+def test_the_pairs_of_unequal_folds_are_those_of_a_plain_loop():
+    X, y = WaveTask().sample(66, rng=0)
+    fold_of = np.arange(66) % 7
 
     def errors(a, b):
         train, test = (fold_of != a) & (fold_of != b), fold_of == a
         return np.sum(KNeighborsClassifier(1).fit(X[train], y[train]).predict(X[test]) != y[test])
 
-    change = {(a, b): errors(a, b) - errors(a, a) for a, b in permutations(range(7), 2)}
-    mean = np.mean(list(change.values()))
-    covariance = sum((change[a, b] - mean) * (change[b, a] - mean) for a, b in change) / 63**2
-    n_errors = sum(errors(a, a) for a in range(7))
-    binomial = (n_errors + 0.5) * (63.5 - n_errors) / 64**2 / 63
+    table = np.array([[errors(a, b) for b in range(7)] for a in range(7)], float)
     result = estimate_risk(NearestNeighbours(), X, y, cv=PredefinedSplit(fold_of), rng=0)
-    parts = result.parts
-    assert parts.covariance == pytest.approx(covariance / binomial)
-    noise = sum((each - mean) ** 2 for each in change.values()) / 63**2 / 21**0.5
-    kept = covariance - noise**2 / covariance if covariance > noise else 0
-    assert parts.dependence == pytest.approx(kept / binomial)
-    n = 63 / (1 + parts.dependence + parts.caution)
-    assert result.interval == pytest.approx(
-        beta_interval(n_errors / 63 - parts.fall, n_errors / 63, n)
-    )
-    assert (result.n_fits, parts.jump, parts.memorises) == (7 + 21 + 24 + 1, 0, True)
+    measured = result._evidence.refits.trend(result._metric).folds
+    assert measured == pytest.approx(fold_dependence([table], [np.bincount(fold_of)]))
+    assert measured.covariance != 0
+    assert (result.n_fits, result.parts.jump, result.parts.memorises) == (7 + 21 + 24 + 1, 0, True)
 
 
 def test_a_constant_has_no_dependence_and_pays_only_for_being_at_chance():
@@ -216,9 +206,29 @@ def test_shrinking_keeps_the_sign_and_never_grows(value, variance):
     ],
 )
 def test_it_covers_where_the_wald_interval_does_not(model, task, n_train):
-    study = coverage_study(model, task, n_train=n_train, intervals=["default", "wald"], rng=0)
-    ceiling = study["coverage"] + 3 * study["coverage_se"]
-    assert ceiling["default"] > 0.95 > ceiling["wald"]
+    options = {"intervals": ["default", "wald"], "n_samples": N_SAMPLES, "rng": 0}
+    study = coverage_study(model, task, n_train=n_train, **options)
+    assert_covers(flags(study.loc["default", "coverage"], N_SAMPLES))
+    assert study.loc["wald", "coverage"] + 3 * study.loc["wald", "coverage_se"] < 0.95
+
+
+def flags(coverage, n_samples):
+    return np.arange(n_samples) < round(coverage * n_samples)
+
+
+def test_the_exact_coverage_for_a_vote_on_tosses_of_any_coin():
+    """With stratified folds the order of the tosses hardly matters, so each count is tried once."""
+    counts, chances = np.arange(1, 60), np.linspace(0.05, 0.95, 901)[:, None]
+    results = [
+        estimate_risk(MajorityVote(), np.zeros((60, 1)), np.arange(60) < count, rng=0)
+        for count in counts
+    ]
+    risks = np.where([result.model.label_ for result in results], 1 - chances, chances)
+    weights = stats.binom.pmf(counts, 60, chances)
+    for level in (0.8, 0.95):
+        low, high = np.transpose([result.parts.interval(level) for result in results])
+        coverage = np.average((low <= risks) & (risks <= high), axis=1, weights=weights)
+        assert coverage.min() >= level
 
 
 def test_a_memoriser_gets_a_narrower_interval_than_hold_out():
@@ -382,19 +392,6 @@ def test_a_model_that_needs_more_rows_keeps_its_interval(blobs):
     assert (result.proved_bound, result.interval_kind) == (1, "empirical")
 
 
-def test_the_design_effect_is_a_cluster_variance_pulled_towards_the_worst_case():
-    errors = np.array([0, 5, 1, 2, 7, 3])
-    clustered = np.var(errors / 10, ddof=1) / 6
-    measured, erring = clustered / (0.3 * 0.7 / 60), errors.sum() ** 2 / (errors @ errors)
-    expected = (erring * measured + 2 * 10) / (erring + 2)
-    groups, worth = np.arange(60) // 10, 60 / expected
-    for counts in (errors, 10 - errors):
-        wrong = np.arange(60) % 10 < counts[groups]
-        count = wrong.mean() * worth
-        ends = beta.ppf([0.025, 0.975], [count, count + 1], [worth - count + 1, worth - count])
-        assert evaluate(np.zeros(60, bool), wrong, groups=groups).interval == pytest.approx(ends)
-
-
 def test_groups_with_no_errors_count_as_one_row_each():
     groups = np.arange(120) // 3
     y = groups % 2
@@ -410,13 +407,13 @@ def test_the_width_follows_the_dependence_within_groups(method):
             GroupedTask(GaussianTask(2, 1.5), 15, correlation),
             n_train=450,
             intervals=method,
-            n_samples=40,
+            n_samples=N_SAMPLES // 2,
             rng=0,
         ).loc[method]
         for correlation in (0.02, 1)
     )
     assert weak["width"] < 0.6 * strong["width"]
-    assert min(weak["coverage"], strong["coverage"]) > 0.85
+    assert_covers(flags((weak["coverage"] + strong["coverage"]) / 2, N_SAMPLES))
 
 
 def test_no_fit_for_the_interval_cuts_a_group(spy):

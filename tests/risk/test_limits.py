@@ -83,6 +83,44 @@ def test_three_moments_stand_in_for_a_dirichlet_draw(shape, n_rows):
     assert third / variance**1.5 == pytest.approx(stats.skew(worst), abs=0.08)
 
 
+def test_the_unseen_row_goes_to_the_rare_class_and_the_other_is_a_plain_sample():
+    part = np.repeat([0, 1], [40, 10])
+    losses = np.isin(np.arange(50), [0, 1, 2, 3, 40, 41]).astype(float)
+    shares = np.where(part, 1 / 20, 1 / 80)
+    mean = Mean(0.15, losses, shares, part, np.arange(50), reach=(0, 1), unseen=1, repeats=1)
+    rare, common = stats.beta(3, 8, scale=0.5), stats.beta(4, 36, scale=0.5)
+    shift, variance, third, _ = mean.moments(1, 1)
+    assert shift == pytest.approx(rare.mean() - 0.1)
+    assert variance == pytest.approx(rare.var() + stats.sem(losses[:40] / 2) ** 2)
+    thirds = [law.stats("s") * law.std() ** 3 for law in (rare, common)]
+    assert third == pytest.approx(sum(thirds), rel=0.01)
+
+
+def test_balanced_accuracy_covers_in_every_population():
+    """Go through all counts of errors in classes of 6 and 20 rows."""
+    sizes, y = np.array([6, 20]), np.repeat([0, 1], [6, 20])
+    counts, place = np.array([*product(range(7), range(21))]), np.r_[:6, :20]
+    low, high = np.transpose(
+        [evaluate(y, y ^ (place < each[y]), metric="balanced_accuracy").interval for each in counts]
+    )
+    risks = np.array([*product(np.linspace(0.01, 0.99, 40), repeat=2)])[:, None]
+    chances, truth = stats.binom.pmf(counts, sizes, risks).prod(axis=2), 1 - risks.mean(axis=2)
+    coverage = np.sum(chances * ((low <= truth) & (truth <= high)), axis=1)
+    assert 0.95 <= coverage.min() < 0.975
+
+
+def test_a_perfect_auc_allows_for_half_a_row_of_the_rare_class():
+    result = evaluate(np.arange(50) >= 40, scores=np.arange(50), metric="roc_auc")
+    assert result.interval == pytest.approx((stats.beta.ppf(0.025, 10, 0.5), 1))
+
+
+def test_log_loss_allows_for_a_row_with_the_other_label():
+    y = np.arange(20) % 2
+    result = evaluate(y, scores=np.where(y, 0.9, 0.1), metric="log_loss")
+    unseen = 1 - 0.025 ** (1 / 20)
+    assert result.interval.high == pytest.approx(-np.log([0.9, 0.1]) @ [1 - unseen, unseen])
+
+
 def test_on_many_rows_the_interval_is_the_normal_one():
     rng = np.random.default_rng(0)
     scores, weight = rng.random(40_000), rng.uniform(1, 4, 40_000)

@@ -21,6 +21,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
 from companion import compare_models, estimate_risk, evaluate
+from companion.risk.metrics._choice import check_metric
 
 QUICK = {"n_folds": 5, "n_repeats": 1, "rng": 0}
 
@@ -98,6 +99,13 @@ def test_with_no_positive_class_each_is_positive_in_turn():
     by_class = sk.precision_recall_fscore_support(y, predicted)
     for name, values in zip(["precision", "recall", "f1"], by_class, strict=False):
         assert [table[f"{name}[{label}]"] for label in np.unique(y)] == pytest.approx(values)
+
+
+@pytest.mark.parametrize("name", ["error", "accuracy", "f1", "roc_auc", "log_loss"])
+def test_a_slope_is_the_derivative_of_what_is_reported(name):
+    metric = check_metric(name, [0, 1], 1)
+    rise = metric.report(0.3 + 1e-6) - metric.report(0.3 - 1e-6)
+    assert metric.slope(0.3) == pytest.approx(rise / 2e-6)
 
 
 def test_costs_are_by_true_class_and_answer():

@@ -122,6 +122,52 @@ def test_other_p_values_are_where_the_interval_reaches_0(options):
     assert min(map(abs, interval)) == pytest.approx(0, abs=1e-7)
 
 
+def test_the_interval_for_two_error_rates_covers_in_every_population():
+    """Go through all counts of rows, in 20, on which one model alone errs."""
+    counts = np.array([(a, b, 20 - a - b) for a in range(21) for b in range(21 - a)])
+    low, high = np.transpose(
+        [compare_predictions(*discordant(a, b, 0, rest)).interval for a, b, rest in counts]
+    )
+    coverages = []
+    for cells in np.random.default_rng(0).dirichlet([0.7] * 3, 300):
+        truth = cells[0] - cells[1]
+        chances = stats.multinomial.pmf(counts, 20, cells)
+        coverages.append(chances @ ((low <= truth) & (truth <= high)))
+    assert 0.95 <= min(coverages) < 0.975
+
+
+def test_if_one_model_alone_errs_its_lead_has_the_exact_limit():
+    result = compare_predictions(*discordant(10, 0))
+    assert result.interval.high == pytest.approx(stats.binomtest(10, 44).proportion_ci().high)
+
+
+def test_equal_losses_allow_for_half_a_row_on_which_the_models_differ_most():
+    y, rows = np.arange(20) >= 10, np.arange(20)
+    costs = compare_predictions(y, y, y, metric=[[0, 1], [5, 0]])
+    assert costs.interval.high == pytest.approx(5 * stats.beta.isf(0.025, 0.5, 20))
+    # Both orders are perfect, and a row moves by at most 9 places in 20.
+    areas = compare_predictions(y, rows, 20 * y - rows, metric="roc_auc")
+    assert areas.interval.high == pytest.approx(0.45 * stats.beta.isf(0.025, 0.5, 10))
+
+
+def test_precisions_on_different_rows_are_joined_by_squaring_and_adding():
+    y, rows = np.repeat([1, 0, 1, 0], [9, 1, 4, 16]), np.arange(30)
+    result = compare_predictions(y, rows < 10, rows >= 10, metric="precision")
+    first, second = (stats.binomtest(*counts).proportion_ci() for counts in [(9, 10), (4, 20)])
+    below = np.hypot(0.9 - first.low, second.high - 0.2)
+    above = np.hypot(first.high - 0.9, 0.2 - second.low)
+    assert result.interval == pytest.approx((0.7 - below, 0.7 + above))
+
+
+def test_precisions_on_the_same_rows_are_correlated_but_for_one_unseen_row():
+    """Six hits in ten have the variance 0.024, and the unseen row adds 0.01."""
+    y, answers = np.arange(20) < 6, np.arange(20) < 10
+    down, up = np.abs(np.subtract(stats.binomtest(6, 10).proportion_ci(), 0.6))
+    margin = np.sqrt(down**2 + up**2 - 2 * 24 / 34 * down * up)
+    result = compare_predictions(y, answers, answers, metric="precision")
+    assert result.interval == pytest.approx((-margin, margin))
+
+
 @pytest.mark.parametrize("metric", ["error", "precision", "roc_auc", "brier", "log_loss"])
 def test_equal_predictions_do_not_prove_the_models_equal(metric):
     y, scores, _ = two_scorers(40)

@@ -35,6 +35,7 @@ from companion import audit_search, estimate_risk
 from companion.datasets import GaussianTask, GroupedTask, WaveTask
 from companion.learners import CellMajority, MajorityVote, NearestCentroid, NearestNeighbours
 from companion.risk.search import _interval
+from tests.chance import N_SAMPLES, assert_covers
 
 X, y = GaussianTask(3, 1).sample(60, rng=0)
 NOISE = WaveTask(amplitude=0)
@@ -212,10 +213,11 @@ def test_the_recipe_for_optuna(capsys):
 
 def test_on_noise_it_removes_most_of_the_optimism_and_covers():
     search = GridSearchCV(CellMajority(), {"n_cells": [3, 5, 8, 13, 21]}, cv=KFold(5))
-    audits = [audit_search(search, *NOISE.sample(60, rng=seed), rng=0) for seed in range(80)]
+    samples = (NOISE.sample(60, rng=seed) for seed in range(N_SAMPLES))
+    audits = [audit_search(search, *sample, rng=0) for sample in samples]
     assert np.mean([audit.apparent for audit in audits]) < 0.46
-    assert np.mean([audit.corrected for audit in audits]) == pytest.approx(0.5, abs=0.03)
-    assert np.mean([audit.interval.low < 0.5 < audit.interval.high for audit in audits]) > 0.88
+    assert np.mean([audit.corrected for audit in audits]) == pytest.approx(0.5, abs=0.02)
+    assert_covers([audit.interval.low < 0.5 < audit.interval.high for audit in audits])
 
 
 def test_one_candidate_gets_the_estimate_of_plain_cross_validation():
