@@ -169,6 +169,19 @@ def test_the_intervals_of_groups_by_hand():
         assert table.loc[model, ["low", "high"]].tolist() == pytest.approx(ends)
 
 
+def test_lumps_of_right_answers_count_as_lumps_of_errors_do():
+    errors, groups = lumpy_and_even()
+    one, other = (leaderboard(each, groups=groups, rng=0).table for each in (errors, ~errors))
+    assert np.allclose(one[["low", "high"]], 1 - other[["high", "low"]])
+
+
+def test_lumps_that_both_models_share_do_not_weaken_a_lead():
+    errors, groups = lumpy_and_even()
+    errors[:, 1] = errors[:, 0] | (np.arange(2000) % 10 == 9)
+    scores = Totals.of(errors, groups).scores(np.array([200]), np.array([200]), 0.04)
+    assert scores == pytest.approx([200**0.5])
+
+
 def test_a_lead_between_groups_by_hand():
     totals = Totals.of(*lumpy_and_even())
     pairs = _pairs.Pairs.of(totals)

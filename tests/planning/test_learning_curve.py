@@ -161,13 +161,14 @@ def test_the_intervals_hold_a_curve_that_is_known_in_closed_form():
     assert np.mean(low[:, -1] > 0) > 0.8
 
 
-def test_the_intervals_of_ten_rows_by_hand():
+@pytest.mark.parametrize("n_copies", [1, 3])
+def test_the_intervals_of_ten_rows_by_hand(n_copies):
     """One window of five rows errs on all five of its tests, and the nine others on none."""
-    bands = Bands(np.ones(10, int), np.arange(10)[None], baseline=0.2, level=0.95)
+    bands = Bands(np.full(10, n_copies), np.arange(10)[None], baseline=0.2, level=0.95)
     errors = np.zeros((1, 10, 10))
-    errors[0, 0, 5:] = 1
+    errors[0, 0, 5:] = n_copies
     half = bands.point(5, errors)
-    assert half.unit_errors.tolist() == [0] * 5 + [0.2] * 5
+    assert half.unit_errors / n_copies == pytest.approx([0] * 5 + [0.2] * 5)
     # Five rows have the variance 0.2. The windows' residuals are 0.8, and -0.04 for a shared row.
     assert (half.rate, half.instability, half.model_noise) == pytest.approx((0.1, 0.02, 0.00736))
 
@@ -183,6 +184,16 @@ def test_the_intervals_of_ten_rows_by_hand():
     below, above = student * np.sqrt(variance + np.array([0.3, 0.8]) * unseen)
     gain = bands.gain_interval(half, Point(0.05, half.unit_errors / 2, 0, 0))
     assert gain == pytest.approx((0.05 - below, 0.05 + above))
+
+
+def test_unequal_groups_with_one_error_rate_do_not_vary():
+    sizes = np.arange(1, 11)
+    bands = Bands(sizes, np.arange(10)[None], baseline=0.5, level=0.95)
+    point = Point(0.3, 0.3 * sizes, 0, 0)
+    perfect = Point(0, 0 * sizes, 0, 0)
+    assert np.ptp(bands.gain_interval(point, perfect)) == pytest.approx(
+        np.ptp(bands.gain_interval(point, point))
+    )
 
 
 def test_a_fitted_step_is_refused():

@@ -15,7 +15,7 @@ from sklearn.model_selection import KFold, LeaveOneOut, PredefinedSplit, Repeate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
-from companion import binomial_interval, estimate_risk
+from companion import audit_search, binomial_interval, estimate_risk
 from companion.datasets import CellTask, GaussianTask, GroupedTask, WaveTask
 from companion.learners import (
     CellMajority,
@@ -248,6 +248,9 @@ def test_a_perfect_model_is_covered_though_its_folds_err():
     cells = np.repeat(np.arange(5), [50, 47, 1, 1, 1])
     result = estimate_risk(CellMajority(), cells[:, None], np.minimum(cells, 1), rng=0)
     assert (result.estimate, result.interval.low) == (0.03, 0)
+    assert result.metrics().loc["accuracy", "high"] == 1
+    audit = audit_search([CellMajority()], cells[:, None], np.minimum(cells, 1), rng=0)
+    assert (audit.corrected, audit.interval.low) == (0.03, 0)
 
 
 class Turncoat(RidgeClassifier):

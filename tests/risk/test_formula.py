@@ -11,9 +11,11 @@ from sklearn.model_selection import LeaveOneOut
 
 from companion import compare_models, estimate_risk, evaluate
 from companion.risk import IntervalParts
+from companion.risk._dependence import fold_dependence
 from companion.risk._probes import excess_disagreement
 from companion.risk._refits import fold_trend
 from companion.risk.metrics._choice import check_metric
+from companion.risk.metrics._paired import Difference
 from tests.risk.by_hand import (
     BINOMIAL,
     CHANCE,
@@ -41,6 +43,14 @@ UNSTABLE = Dictated(RING, turned=0.02)
 #: Student's quantile for ten blocks over the normal one, squared, from printed tables.
 STRETCH = (2.262157 / 1.959964) ** 2
 
+#: Each row twice, as a group.
+TWICE = ROWS.repeat(2)
+IN_PAIRS = {"X": X[TWICE], "y": Y[TWICE], "groups": TWICE}
+IN_PAIRS["cv"] = [(fold != TWICE % 5, fold == TWICE % 5) for fold in range(5)]
+PAIRS_EFFECT = (20 * 200 / 99 + 2 * 2) / 22  # 20 groups that err, and two of the worst kind
+PAIRS_BINOMIAL = 40.5 * 160.5 / 201**2 / 200
+PAIRS_CHAOS = 20 * (CUT_NOISE - 0.7 * PAIRS_EFFECT * PAIRS_BINOMIAL)
+
 
 def test_every_part_of_the_interval():
     result = estimate_risk(UNSTABLE, X, Y, cv=FOLDS, rng=0)
@@ -52,15 +62,37 @@ def test_every_part_of_the_interval():
     assert accuracy.interval == approx(1 - np.array(result.interval)[::-1])
 
 
+def test_folds_that_oppose_one_another_do_not_narrow_the_interval():
+    table = np.array([np.roll([4, 7, 7, 1, 1], fold) for fold in range(5)])
+    parts = estimate_risk(Dictated(table), X, Y, cv=FOLDS, rng=0).parts
+    assert (parts.covariance, parts.dependence) == approx((-COVARIANCE / BINOMIAL, 0))
+
+
+def test_more_than_five_repeats_earn_no_discount():
+    """Four of the ten passes have their pairs fitted, which makes 40 pairs."""
+    parts = estimate_risk(UNSTABLE, X, Y, cv=[*FOLDS.split()] * 10, rng=0).parts
+    assert parts.caution == approx(CHANCE + 20 * (CUT_NOISE / BINOMIAL - 0.55))
+
+
+def test_passes_are_averaged_and_a_change_in_proportion_to_the_folds_is_no_noise():
+    sizes = np.array([5, 10, 20, 25, 40])
+    even = steady(0, sizes[:, None] / 5)
+    found = fold_dependence([RING.astype(float), even], [np.full(5, 20), sizes])
+    assert found == approx((0.009, 0.009 / 20**0.5, CUT_NOISE / 2, (0.1 + 0.2) / 2, 0.125, 20))
+
+
+def test_the_step_to_finer_folds_has_the_noise_of_two_passes():
+    cells = np.stack([RING, np.full((5, 5), 20.0)], axis=-1)[..., None]
+    singles, fine = cells[range(5), range(5)], np.array([[5.0], [100]])
+    error, sizes = check_metric("error", [0, 1], None), [np.full(5, 20)]
+    trend = fold_trend(error, singles, cells.reshape(25, 2, 1), sizes, 1, fine, reach=2)
+    assert trend.fall == approx(2 * (0.15 - 0.03))  # The noise is 2 × 0.00225 / 0.15.
+
+
 def test_groups_scale_the_variance_that_chance_and_chaos_are_measured_against():
-    twice = ROWS.repeat(2)
-    cv = [(twice % 5 != fold, twice % 5 == fold) for fold in range(5)]
-    parts = estimate_risk(UNSTABLE, X[twice], Y[twice], groups=twice, cv=cv, rng=0).parts
-    groups = (20 * 200 / 99 + 2 * 2) / 22  # 20 groups that err, and two of the worst kind
-    binomial = 40.5 * 160.5 / 201**2 / 200
-    chaos = 20 * (CUT_NOISE - 0.7 * groups * binomial)
-    assert parts.groups == approx(groups)
-    assert parts.caution == approx(groups * CHANCE + (chaos + REPEATS) / binomial)
+    parts = estimate_risk(UNSTABLE, **IN_PAIRS, rng=0).parts
+    assert parts.groups == approx(PAIRS_EFFECT)
+    assert parts.caution == approx(PAIRS_EFFECT * CHANCE + (PAIRS_CHAOS + REPEATS) / PAIRS_BINOMIAL)
 
 
 def test_another_metric_pays_for_errors_traded_between_classes():
@@ -161,6 +193,44 @@ def test_beside_a_perfect_model_the_difference_has_all_the_others_allowances():
     assert result.interval == approx(ends + np.array([-FALL, 0.06]))
 
 
+@pytest.fixture
+def widenings(monkeypatch):
+    """What each difference's interval was widened by: the factor, the fall and the jump."""
+    seen, interval = [], Difference.interval
+
+    def logged(self, level, widening):
+        seen.append(widening)
+        return interval(self, level, widening)
+
+    monkeypatch.setattr(Difference, "interval", logged)
+    return seen
+
+
+def test_a_difference_of_f1_scores_is_widened_in_their_own_units(widenings):
+    """Of the 60 rows that F1 counts, a third are wrong. Its slope is 0.72 there, and 0.5 at 0.
+
+    Beyond that third, a fold's 9 errors are 4 too many and its 3 are 1 too few: 1.5 ± 2.5.
+    """
+    compare_models(UNSTABLE, Dictated(steady(0, 0)), X, Y, cv=FOLDS, metric="f1", rng=0)
+    first, second = 20.5 * 40.5 / 61**2 / 60, 0.5 * 50.5 / 51**2 / 50
+    cut_noise = 5 * (2.5 / 60) ** 2 / 2
+    added = (7.2 + 0.8 + 2) * cut_noise + 20 * (cut_noise - 0.7 * first)
+    factor = 1 + (2 / 3) ** 4 / 4 + 0.72**2 * added / (0.72**2 * first + 0.5**2 * second)
+    assert widenings == [approx((factor, 0.72 * (0.125 - 10 * cut_noise), 0.72 * 0.06))]
+
+
+def test_groups_count_in_a_difference_as_they_do_for_one_model(widenings):
+    compare_models(UNSTABLE, Dictated(steady(0, 0)), **IN_PAIRS, rng=0)
+    paired = (42 / 202 - (40 / 202) ** 2) / 200
+    factor = PAIRS_EFFECT * (1 + CHANCE) + (DEPENDENCE + REPEATS + PAIRS_CHAOS) / paired
+    assert widenings == [approx((factor, FALL, 0.06))]
+
+
+def test_the_interval_of_merged_folds_reaches_the_estimated_difference():
+    result = compare_models(BySize(50), BySize(20), X, Y, cv=LeaveOneOut(), rng=0)
+    assert result.interval == approx(paired_interval(0, 0, 1 + CHANCE) + np.array([0, 0.3]))
+
+
 def test_what_two_models_share_cancels_but_their_jumps_do_not():
     """Their folds depend on one another alike, and their curves fall alike."""
     table = np.array([np.roll([4, 7, 5, 5, 7], fold) for fold in range(5)])
@@ -197,6 +267,21 @@ def test_forwards_the_slope_is_carried_on_for_each_doubling():
     assert np.subtract(rising, flat) == approx([0, 5 * 0.2 * 4 / 3])
 
 
+def test_a_block_whose_half_cannot_be_fitted_has_no_part_in_the_slope():
+    class Needy(Forgetful):
+        def fit(self, X, y):
+            if len(y) < 20:
+                raise ValueError("needs 20 rows")
+            return super().fit(X, y)
+
+        def predict(self, X):
+            return np.where(X[:, 0] < 50, 1 - X[:, 0] % 2, super().predict(X))
+
+    cv = [(ROWS[:25], ROWS[25:50]), (ROWS[:50], ROWS[50:])]
+    result = estimate_risk(Needy(2, 3), X[:, :1], ROWS % 2, time=ROWS, cv=cv, rng=0)
+    assert result.parts.fall == approx(0.2 * 4 / 3)
+
+
 @pytest.mark.parametrize(
     ("errors", "effect"),
     [
@@ -212,6 +297,15 @@ def test_the_design_effect_of_groups(errors, effect):
     wrong = np.arange(60) % 10 < np.repeat(errors, 10)
     ends = beta_interval(wrong.mean(), wrong.mean(), 60 / effect)
     assert evaluate(np.zeros(60, bool), wrong, groups=groups).interval == approx(ends, rel=1e-4)
+
+
+def test_for_a_cost_a_group_counts_by_its_squared_deviations():
+    """Those sum to 0.9 + 0.4 m for m errors, so the six groups are worth 12.6² / 31.9 = 4.977."""
+    groups = np.arange(60) // 10
+    wrong = np.arange(60) % 10 < np.repeat([0, 5, 1, 2, 7, 3], 10)
+    ends = beta_interval(0.3, 0.3, 60 * 6.977 / (4.977 * 3.238 + 2 * 10))
+    result = evaluate(np.zeros(60, bool), wrong, groups=groups, metric=COSTS)
+    assert result.interval == approx(2 + 5 * ends, rel=1e-4)
 
 
 #: Over ten blocks, the squares sum to 10 and the neighbours' products to 3. Centring takes 1 from
@@ -234,6 +328,8 @@ def both_ends(counts):
     [
         (blocks(20), both_ends(2 + 2 * SWINGS), 80 / 9),  # 4² × 20, over the binomial 36
         (blocks(20), both_ends(2), 1),
+        (blocks(20), both_ends(np.tile([4, 0], 5)), 160 / 0.9 / 36),  # No discount for opposites.
+        (blocks(20 + 10 * SWINGS), both_ends(2), 20),  # So long a memory is believed in full.
         # The labels' effect is 4² × 20 / 100 = 3.2. Its excess is 11/30 of 0.15 × 40 rows.
         (blocks(20 + 4 * SWINGS), both_ends(0), 3.2),
         (blocks(20 + 4 * SWINGS), both_ends(2), 1 + 11 / 30 * 2.2),
@@ -241,7 +337,7 @@ def both_ends(counts):
         # Two errors in the first block show 4.24 / 0.9 / 1.99 = 2.367. One block weighs a third.
         (blocks(20 + 4 * SWINGS), both_ends(np.eye(10)[0]), (2.367392 + 2 * 3.2) / 3),
     ],
-    ids=["runs", "even", "no errors", "labels", "answers", "one block"],
+    ids=["runs", "even", "opposed", "long", "no errors", "labels", "answers", "one block"],
 )
 def test_the_design_effect_of_time(y, wrong, effect):
     ends = beta_interval(wrong.mean(), wrong.mean(), 400 / effect / STRETCH)
