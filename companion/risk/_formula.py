@@ -86,7 +86,7 @@ class IntervalParts(Result):
 
     @property
     def length(self) -> float:
-        """The effective length: ``n_rows / (groups + dependence + caution)``."""
+        """The effective length, ``n_rows / (groups + dependence + caution)``."""
         return self.n_rows / (self.groups + self.dependence + self.caution)
 
     def interval(self, level: float = 0.95) -> Interval:

@@ -100,7 +100,7 @@ class Predictions(Result):
 
     @property
     def wrong(self) -> NDArray[np.bool_]:
-        """The loss of each entry: whether the answer differs from the true label."""
+        """Whether each entry's answer differs from the true label."""
         return np.asarray(self.predicted != self.y)
 
     @property

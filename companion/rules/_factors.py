@@ -30,7 +30,7 @@ def vc_factors(
         \cdot \frac{D_\text{eff} \Gamma}{\hat P_\varepsilon}
         \cdot \frac{\frac32 e^{-\varepsilon^2 \ell}}{\Gamma}
 
-    The splits of all the runs are pooled into one `rule_experiment`. At a given threshold its
+    The splits of all the runs are merged into one `rule_experiment`. At a given threshold its
     :math:`D_\text{eff}` is a mean over the splits, and so is right on average. A few splits carry
     much of that mean, so a single result is more often too low than too high.
 
@@ -70,7 +70,7 @@ def vc_factors(
           :math:`D_\text{eff}` on it.
         - ``effective_low``, ``effective_high``, and likewise for ``r1_r2``, ``r3`` and ``r4``: the
           least and the greatest value among the single runs, each at its own :math:`\varepsilon_0`,
-          and the pooled value. This is not a confidence interval.
+          and the merged value. This is not a confidence interval.
         - ``r1_low``, ``r1_high``, ``r2_low``, ``r2_high``: the ranges left open when, besides,
           :math:`D_\text{loc}` may be anything from ``local_proven`` to ``growth``.
         - ``note``: why a value is undefined, or r2 is below 1; otherwise empty. An undefined value

@@ -291,9 +291,10 @@ def graded(sources, master):
     return result
 
 
-def test_all_six_are_here_with_twenty_points_and_rubrics():
-    assert [path.stem for path in sorted(MASTERS.glob("[1-6]-*.md"))] == list(SLIPS)
-    for master in map(master_of, SLIPS):
+def test_all_seven_are_here_with_twenty_points_and_rubrics():
+    names = [path.stem for path in sorted(MASTERS.glob("[0-9]*.md"))]
+    assert names == [*SLIPS, "7-referee"]
+    for master in map(master_of, names):
         assert sum(master.points.values()) == 20
         assert len(master.written) == 2
         assert all(item.rubric.count("1 point:") == item.points for item in master.written)

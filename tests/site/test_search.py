@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser import chromium
 from tests.site.project import CHAPTER
-from tests.site.test_serve import serving
+from tests.site.serve.reader import serving
 from tools.site.search._formulas import formula_text
 from tools.site.search._passages import Passage, read_passages
 from tools.site.search._teachers import mark_teachers
