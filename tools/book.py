@@ -1,6 +1,7 @@
 """Build the book. A chapter is run again only if it, the package or the lock has changed."""
 
 import argparse
+import gc
 import os
 import shutil
 import subprocess
@@ -25,6 +26,9 @@ def run_sphinx(builder: str, output: Path, *, read: bool, strict: bool = False) 
     """Write the book to `output`; any warning fails. Without `read`, use the pages as last read."""
     # Kernels inherit the path, so the pages run the package that lies beside them.
     os.environ["PYTHONPATH"] = str(ROOT)
+    gc.set_threshold(
+        200_000
+    )  # Looking through the pages' trees for garbage took a third of the time.
     result = build_sphinx(
         ROOT / "book",
         output,

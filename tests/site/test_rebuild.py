@@ -25,9 +25,19 @@ The word is {eval}`word`.
 """
 
 
+@pytest.fixture
+def second(project):
+    """With a second chapter, the two are run side by side."""
+    name = "part/02-second"
+    (project.root / "book" / f"{name}.md").write_text(SECOND)
+    (project.root / "book" / "part" / "word.txt").write_text("old")
+    project.edit("book/_toc.yml", f"- file: {CHAPTER}", f"- file: {CHAPTER}\n      - file: {name}")
+    return name
+
+
 def pages_run(project, *options):
     lines = project.run("book", *options, expect=0).splitlines()
-    return [line.removeprefix("Running ") for line in lines if line.startswith("Running ")]
+    return sorted(line.removeprefix("Running ") for line in lines if line.startswith("Running "))
 
 
 def test_a_replayed_chapter_gives_the_same_page_and_notebook(built, project):
@@ -36,13 +46,7 @@ def test_a_replayed_chapter_gives_the_same_page_and_notebook(built, project):
     assert project.notebook() == built.notebook()
 
 
-def test_an_edit_runs_its_chapter_alone_and_a_change_of_data_runs_all(project):
-    second = "part/02-second"
-    (project.root / "book" / f"{second}.md").write_text(SECOND)
-    (project.root / "book" / "part" / "word.txt").write_text("old")
-    project.edit(
-        "book/_toc.yml", f"- file: {CHAPTER}", f"- file: {CHAPTER}\n      - file: {second}"
-    )
+def test_an_edit_runs_its_chapter_alone_and_a_change_of_data_runs_all(project, second):
     assert pages_run(project) == [CHAPTER, second]
 
     project.edit(f"book/{second}.md", ".read()", ".read().upper()")
@@ -66,6 +70,31 @@ def test_a_message_is_shown_to_the_builder_and_fails_only_a_strict_build(project
     assert expected in project.run("book", expect=0)
     assert "Harmless" not in project.page().text + str(project.notebook())
     assert expected in project.run("book", "--strict", expect=1)
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="one core runs one chapter at a time")
+def test_two_chapters_run_at_the_same_time(project, second, tmp_path):
+    signal = f"__import__('pathlib').Path({str(tmp_path / 'signal')!r})"
+    # The first chapter can end only after the second has begun.
+    waiting = f"while not {signal}.exists(): __import__('time').sleep(0.1)"
+    project.edit(SOURCE, FIRST_LINE, f"{waiting}\n{FIRST_LINE}")
+    project.edit(f"book/{second}.md", "word = ", f"{signal}.touch(); word = ")
+    assert pages_run(project) == [CHAPTER, second]
+
+
+def test_a_message_of_a_chapter_run_beside_another_is_shown_once_and_not_kept(project, second):
+    project.edit(f"book/{second}.md", "word = ", "import sys; sys.stderr.write('Hm'); word = ")
+    log = project.run("book", "--strict", expect=1)
+    assert log.count(f"A cell of {second} wrote to stderr:\nHm") == 1
+    assert log.count(f"Running {second}") == 1
+    assert pages_run(project) == [second]
+
+
+def test_a_failure_of_a_chapter_run_beside_another_shows_its_cause_once(project, second):
+    project.edit(f"book/{second}.md", "word.txt", "missing.txt")
+    log = project.run("book", expect=1)
+    assert log.count("A cell failed") == 1
+    assert "No such file or directory: 'missing.txt'" in log
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Matplotlib does not call fc-list on Windows")

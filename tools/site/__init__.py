@@ -14,9 +14,11 @@ from tools.site import (
     _execution,
     _fold_titles,
     _folds,
+    _numbers,
     _print,
     _proofs,
     _quick_check_layout,
+    _workers,
     answer,
     installation,
     search,
@@ -43,7 +45,9 @@ def _explain_failure(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-read", _limit_numbering, priority=400)  # before the contents are collected
     app.connect("build-finished", _explain_failure)
+    app.add_domain(_numbers.LoadTargetsOnce, override=True)
     _execution.setup(app)
+    _workers.setup(app)
     answer.setup(app)
     installation.setup(app)
     _downloads.setup(app)

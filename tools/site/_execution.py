@@ -1,15 +1,11 @@
 """Running a page's cells, or replaying its last good run if none of its inputs has changed."""
 
-import hashlib
-import json
 import os
-import sys
 import warnings
 from pathlib import Path
 from typing import Any
 
 import myst_nb.core.execute
-import nbformat
 from jupyter_client.manager import AsyncKernelManager
 from myst_nb.core.execute import NotebookClientBase
 from myst_nb.core.execute.inline import ModifiedNotebookClient, NotebookClientInline
@@ -17,10 +13,8 @@ from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-from tools.fingerprint import fingerprint
+from tools.site._records import Record
 
-#: What a run may depend on, besides its own page.
-_INPUTS = ("companion", "requirements.txt", "tools/site/_execution.py")
 _logger = logging.getLogger(__name__)
 
 
@@ -31,16 +25,16 @@ class _EncryptedKernel(AsyncKernelManager):
 
 
 class _Run(NotebookClientInline):
-    """A run in a kernel, which is recorded if it ends well and writes nothing to stderr."""
+    """A run in a kernel, which is recorded if it ends well."""
 
-    def __init__(self, *arguments: Any, name: str, record: Path, key: str, strict: bool) -> None:
+    def __init__(self, *arguments: Any, app: Sphinx, record: Record) -> None:
         super().__init__(*arguments)
-        self._name, self._record, self._key, self._strict = name, record, key, strict
+        self._app, self._record = app, record
         self._values: list[list[NotebookNode]] = []
-        self._is_quiet = True
+        self._messages: list[str] = []
 
     def start_client(self) -> None:
-        print(f"Running {self._name}", flush=True)
+        print(f"Running {self._app.env.docname}", flush=True)
         # Listing the fonts may be slow, and a kernel that did it would say so in the page.
         import matplotlib.font_manager  # noqa: F401
 
@@ -49,12 +43,12 @@ class _Run(NotebookClientInline):
     def code_cell_outputs(self, cell_index: int) -> tuple[int | None, list[NotebookNode]]:
         count, outputs = super().code_cell_outputs(cell_index)
         for cell in self.notebook.cells[: cell_index + 1]:
-            self._report_messages(cell.get("outputs", []))
+            self._take_messages(cell.get("outputs", []))
         return count, outputs
 
     def eval_variable(self, name: str) -> list[NotebookNode]:
         outputs = super().eval_variable(name)
-        self._report_messages(outputs)
+        self._take_messages(outputs)
         self._values.append(outputs)
         return outputs
 
@@ -64,23 +58,17 @@ class _Run(NotebookClientInline):
             self.code_cell_outputs(len(self.notebook.cells) - 1)
         super().finalise_client()
         failed = any(output.output_type == "error" for value in self._values for output in value)
-        if self._is_quiet and not failed:
-            run = {"key": self._key, "notebook": self.notebook, "values": self._values}
-            self._record.parent.mkdir(parents=True, exist_ok=True)
-            draft = self._record.with_suffix(".part")  # so that Ctrl-C leaves no half of a record
-            draft.write_text(json.dumps(run), "utf-8")
-            draft.replace(self._record)
+        # A worker's messages wait in the record, for the build to report them.
+        if not failed and (self._app.config.is_worker or not self._messages):
+            self._record.save(notebook=self.notebook, values=self._values, messages=self._messages)
 
-    def _report_messages(self, outputs: list[NotebookNode]) -> None:
+    def _take_messages(self, outputs: list[NotebookNode]) -> None:
         """Move what was written to stderr from the page to the terminal."""
         for output in [output for output in outputs if output.get("name") == "stderr"]:
             outputs.remove(output)
-            self._is_quiet = False
-            message = f"A cell of {self._name} wrote to stderr:\n{output.text.rstrip()}"
-            if self._strict:
-                _logger.warning(message)
-            else:
-                print(message, flush=True)
+            self._messages.append(output.text)
+            if not self._app.config.is_worker:
+                _report(self._app, output.text)
 
 
 class _Replay(NotebookClientBase):
@@ -95,26 +83,25 @@ class _Replay(NotebookClientBase):
         return next(self._values)
 
 
-def _use_records(app: Sphinx) -> None:
-    root = Path(app.srcdir).parent
-    # A page may read a data file that lies beside it.
-    data = [
-        path.relative_to(root).as_posix()
-        for path in Path(app.srcdir).rglob("*")
-        if path.is_file()
-        and path.suffix not in (".md", ".bib", ".yml")
-        and "_static" not in path.relative_to(root).parts
-    ]
-    inputs = sys.version + fingerprint(root, [*_INPUTS, *sorted(data)])
+def _report(app: Sphinx, text: str) -> None:
+    message = f"A cell of {app.env.docname} wrote to stderr:\n{text.rstrip()}"
+    if app.config.strict_stderr:
+        _logger.warning(message)
+    else:
+        print(message, flush=True)
 
-    def choose_client(notebook: NotebookNode, path: Path, *rest: Any) -> NotebookClientBase:
-        name = app.env.docname
-        record = root / "_build" / "runs" / f"{name}.json"
-        key = hashlib.sha256(inputs.encode() + path.read_bytes()).hexdigest()
-        if record.exists() and (run := json.loads(record.read_text("utf-8")))["key"] == key:
-            return _Replay(notebook, path, *rest, run=nbformat.from_dict(run))
-        strict = app.config.strict_stderr
-        return _Run(notebook, path, *rest, name=name, record=record, key=key, strict=strict)
+
+def _use_records(app: Sphinx) -> None:
+    def choose_client(*arguments: Any) -> NotebookClientBase:
+        record = Record.of(Path(app.srcdir), app.env.docname)
+        run = record.load()
+        if run is None:
+            return _Run(*arguments, app=app, record=record)
+        for text in run.messages:
+            _report(app, text)
+        if run.messages:  # Their cause may have passed by the next build.
+            record.path.unlink()
+        return _Replay(*arguments, run=run)
 
     myst_nb.core.execute.NotebookClientInline = choose_client
 

@@ -8,10 +8,11 @@ from html import escape
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import Tag
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from tools.site._articles import read_article
 from tools.site._hidden import is_hidden
 from tools.site._markdown import Answer, Code, Solution, blocks, fence, fold, line, quote
 from tools.site.installation import installation_cells
@@ -22,7 +23,7 @@ def plain_notebook(
     site: Path, page: str, executed: NotebookNode, repository: Repository | None, wheel: str | None
 ) -> NotebookNode:
     """Join the text of a built page to the code and outputs of its executed source."""
-    article = _read(site / f"{page}.html").select("article.bd-article")[0]
+    article = read_article(site / f"{page}.html")
     references = _references(article, site, page)
     _detach(article, site, page, repository)
     code = (cell for cell in executed.cells if cell.cell_type == "code" and not is_hidden(cell))
@@ -56,19 +57,20 @@ def plain_notebook(
     return new_notebook(cells=cells, metadata=metadata)
 
 
-def _read(path: Path) -> BeautifulSoup:
-    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
-
-
 def _references(article: Tag, site: Path, page: str) -> list[str]:
     """List in full the works that the page cites."""
-    read, entries = cache(_read), set()
+    entries = set()
     for link in article.select("a.reference.internal[title]"):
         target = urlsplit(urljoin(f"{page}.html", str(link["href"])))
-        entry = read(site / target.path).find(id=target.fragment, class_="citation")
-        if entry and entry.p:
-            entries.add(f"- {line(entry.p)}")
+        if entry := _citations(site / target.path).get(target.fragment):
+            entries.add(f"- {entry}")
     return ["## References", "\n".join(sorted(entries))] if entries else []
+
+
+@cache
+def _citations(page: Path) -> dict[str, str]:
+    entries = read_article(page).select(".citation[id]")
+    return {str(entry["id"]): line(entry.p) for entry in entries if entry.p}
 
 
 def _detach(article: Tag, site: Path, page: str, repository: Repository | None) -> None:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urljoin
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import Tag
 
+from tools.site._articles import read_article
 from tools.site.search._formulas import OMITTED, formula_text
 
 GLOSSARY = "reference/glossary"
@@ -19,7 +20,6 @@ _SPOILERS = {"solution", "answer", "quick-check"}
 _BLOCKS = ["p", "li", "dd", "summary"]
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _CALLED = re.compile(r"\b(\w+_\w+|[A-Z]\w*[A-Z]\w*)\(")
-_SPAN = re.compile(r"</?span[^>]*>")
 _KINDS = {"guide": "recipe", "reference": "aside", "teaching": "aside", "index": "aside"}
 _CLOSING_SECTIONS = ("What to remember", "Further reading")
 
@@ -61,11 +61,7 @@ class Passage:
 def read_passages(site: Path, pages: Iterable[str]) -> list[Passage]:
     passages = []
     for page in pages:
-        html = (site / f"{page}.html").read_text("utf-8")
-        article = html[html.index("<article") : html.rindex("</article>")]
-        # Most of a page's tags colour its code, and parsing them would take most of the time.
-        article = re.sub(r"(?s)<pre>.*?</pre>", lambda code: _SPAN.sub("", code[0]), article)
-        passages += page_passages(page, BeautifulSoup(article, "html.parser"))
+        passages += page_passages(page, read_article(site / f"{page}.html"))
     return passages
 
 
