@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from tests.browser import chromium
+from tests.browser.engines import in_each_browser
 from tests.browser.search_queries import COMMON, FURTHER, GLOSSARY
 from tools import ROOT
 
@@ -132,6 +133,7 @@ def test_a_query_is_read_kindly_and_stays_text(searching, query, message, first)
         expect(hits.first.locator(".search-title")).to_have_text(first)
 
 
+@in_each_browser
 def test_the_keyboard_alone_leads_to_a_section(browser, base):
     with chromium.tab(browser, base) as page:
         page.goto("reference/glossary.html")
@@ -163,6 +165,7 @@ def test_the_keyboard_alone_leads_to_a_section(browser, base):
         expect(page.locator("section:target > :is(h2, h3)")).to_be_in_viewport()
 
 
+@in_each_browser
 def test_it_fits_a_phone(phone):
     phone.goto("reference/bibliography.html")
     phone.locator(".bd-header-article .search-button__button").click()
@@ -175,6 +178,7 @@ def test_it_fits_a_phone(phone):
     expect(dialog).to_be_hidden()
 
 
+@in_each_browser
 def test_it_works_in_a_page_opened_from_a_file(browser, site):
     with chromium.tab(browser, f"{site.as_uri()}/") as page:
         page.goto("search.html?q=hyperparameter")

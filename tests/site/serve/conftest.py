@@ -2,9 +2,11 @@ import shutil
 
 import pytest
 
-from tests.browser import chromium
+from tests.browser import chromium, engines
 from tests.site.project import Project
 from tests.site.serve.reader import Reader, serving
+
+browser = engines.browser
 
 
 @pytest.fixture(scope="session")
@@ -20,13 +22,6 @@ def server(shared_server):
     """A running server, whose reader has done no work yet."""
     shutil.rmtree(shared_server.work_file.parent, ignore_errors=True)
     return shared_server
-
-
-# Playwright holds the thread's event loop, so it must not outlive the module.
-@pytest.fixture(scope="module")
-def browser():
-    with chromium.launch() as browser:
-        yield browser
 
 
 @pytest.fixture

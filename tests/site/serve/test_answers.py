@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.engines import in_each_browser
 from tests.site.serve.reader import ANSWER, LAST_SOLUTION, PROOF, SOLUTION
 
 RIGHT = "def allowed(n):\n    return 1 - 0.05 ** (1 / n)\nhalved = allowed(2 * n_test)"
@@ -12,6 +13,7 @@ def check(reader, code=None):
     return reader.output(ANSWER).get_by_role("listitem")
 
 
+@in_each_browser
 def test_an_answer_is_checked_and_never_sees_a_solution(reader):
     expect(reader.page.locator(".exercise + .answer:has(.CodeMirror) + .solution")).to_have_count(2)
     expect(reader.cell(PROOF).get_by_role("button", name="Check")).to_have_count(0)

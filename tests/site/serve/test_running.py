@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.engines import in_each_browser
 from tests.site.serve.reader import (
     BOUND,
     FIGURE,
@@ -16,6 +17,7 @@ from tests.site.serve.reader import (
 )
 
 
+@in_each_browser
 def test_a_cell_gives_what_a_fresh_run_would_however_often_it_is_run(reader, server):
     log = server.workspace / "runs.txt"
     reader.type(
@@ -48,6 +50,7 @@ def test_a_cell_gives_what_a_fresh_run_would_however_often_it_is_run(reader, ser
     expect(reader.output(BOUND).locator(".live-output")).to_have_text("Bound: 0.0582")
 
 
+@in_each_browser
 def test_outdated_outputs_are_marked_and_one_press_refreshes_them(reader):
     marks = reader.page.locator(".live-mark:not([hidden])")
     expect(marks).to_have_count(0)

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import chromium
+from tests.browser.engines import in_each_browser
 from tests.site.project import CHAPTER
 from tests.site.serve.reader import (
     ANSWER,
@@ -25,6 +26,7 @@ from tests.site.serve.reader import (
 MARKUP = "print('</script><img src=x onerror=fail()> δ 😀')"
 
 
+@in_each_browser
 def test_work_survives_a_reload_a_link_and_a_closed_tab(browser, server):
     with chromium.tab(browser, server.base) as page:
         reader = Reader(page, server)
