@@ -4,9 +4,11 @@ import math
 import signal
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.config.manager import ConfigManager
+from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from jupyterlab.handlers.announcements import NeverCheckForUpdate
 from tornado import web
 from traitlets.config import Config
@@ -26,6 +28,21 @@ _UNUSED_IN_LAB = (
     "@jupyter/nbgrader",
     "jupyterlab-jupytext",
 )
+
+
+class _CountedConnection(ZMQChannelsWebsocketConnection):
+    """Jupyter subtracts a tab closed before it connects, and never ends a kernel with -1 tabs."""
+
+    _is_counted = False
+
+    def connect(self) -> Any:
+        self._is_counted = True
+        return super().connect()
+
+    def disconnect(self) -> None:
+        if not self._is_counted:
+            self.multi_kernel_manager.notify_connect(self.kernel_id)
+        super().disconnect()
 
 
 class _Server(ServerApp):
@@ -54,6 +71,7 @@ def make_server(
             "allow_root": True,
             "terminals_enabled": False,
             "log_level": "ERROR",
+            "kernel_websocket_connection_class": _CountedConnection,
             "jpserver_extensions": {"jupyterlab": True},
         },
         IdentityProvider={"token": token},

@@ -1,5 +1,9 @@
 """Opening notebooks in JupyterLab."""
 
+import socket
+import time
+from urllib.parse import urlsplit
+
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
@@ -59,6 +63,22 @@ def test_one_press_opens_a_copy_and_no_kernel_is_left_behind(browser, project):
         wait_until(lambda: not server.kernels(), page)  # The page is still open, but idle.
         reader.run(SETUP, "7 * 8")
         reader.expect_output(SETUP, "56")
+
+
+def test_a_tab_closed_before_its_kernel_answers_is_not_counted(server):
+    kernel = f"api/kernels/{server.ask('POST', 'api/kernels').json()['id']}"
+    address = urlsplit(server.base)
+    with socket.create_connection((address.hostname, address.port)) as tab:
+        tab.sendall(
+            f"GET /{kernel}/channels?token={server.token}&session_id=1 HTTP/1.1\r\n"
+            f"Host: {address.netloc}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+            f"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n\r\n".encode()
+        )
+        time.sleep(0.1)
+    time.sleep(1)
+    connections = server.ask("GET", kernel).json()["connections"]
+    server.ask("DELETE", kernel)
+    assert connections >= 0  # With fewer, the kernel would never end.
 
 
 def test_an_existing_copy_is_never_overwritten(server):
