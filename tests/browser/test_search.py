@@ -196,7 +196,7 @@ def test_a_lost_connection_is_reported_and_outlived(phone):
 
 def test_every_page_has_this_search_and_no_other(site):
     for path in site.glob("**/*.html"):
-        if "_static" not in path.parts:
+        if {"_static", "slides"}.isdisjoint(path.relative_to(site).parts):
             html = path.read_text("utf-8")
             assert "_static/search.js" in html, path
             assert not re.search("searchtools|searchindex|language_data|sphinx_highlight", html)

@@ -59,8 +59,8 @@ TABLES = {
     "long, with a probability": LONG.assign(score=0.7),
     "melted": WIDE.reset_index().melt("index", value_name="error"),
     "saved twice": saved(saved(WIDE)),
-    "trailing commas": read(WIDE.to_csv(index=False).replace("\n", ",\n")),
-    "trailing commas, polars": read(WIDE.to_csv(index=False).replace("\n", ",\n"), pl.read_csv),
+    "trailing commas": read(WIDE.to_csv(index=False, lineterminator=",\n")),
+    "trailing commas, polars": read(WIDE.to_csv(index=False, lineterminator=",\n"), pl.read_csv),
     "stacked": WIDE.rename_axis(index="item", columns="model").stack(),
 }
 

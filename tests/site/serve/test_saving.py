@@ -38,7 +38,8 @@ def test_work_survives_a_reload_a_link_and_a_closed_tab(browser, server):
 
         reader.type(ANSWER, "halved = 1")
         page.get_by_role("link", name="How to run the cells").click()
-        page.go_back()
+        page.wait_for_url("**/running.html")
+        page.evaluate("history.back()")  # `go_back` awaits a load, which Firefox's cache saves.
         reader.expect_code(ANSWER, "halved = 1")
 
         blank = page.context.new_page()
