@@ -33,6 +33,7 @@ def assert_same(board, groups=None):
     assert (len(board.table), board.n_groups) == (3, expected.n_groups)
 
 
+TRAILING_COMMAS = "".join(f"{line},\n" for line in WIDE.to_csv(index=False).splitlines())
 TABLES = {
     "booleans": WIDE.astype(bool),
     "nullable": WIDE.astype("boolean"),
@@ -59,8 +60,8 @@ TABLES = {
     "long, with a probability": LONG.assign(score=0.7),
     "melted": WIDE.reset_index().melt("index", value_name="error"),
     "saved twice": saved(saved(WIDE)),
-    "trailing commas": read(WIDE.to_csv(index=False, lineterminator=",\n")),
-    "trailing commas, polars": read(WIDE.to_csv(index=False, lineterminator=",\n"), pl.read_csv),
+    "trailing commas": read(TRAILING_COMMAS),
+    "trailing commas, polars": read(TRAILING_COMMAS, pl.read_csv),
     "stacked": WIDE.rename_axis(index="item", columns="model").stack(),
 }
 
