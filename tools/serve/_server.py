@@ -39,10 +39,10 @@ class _CountedConnection(ZMQChannelsWebsocketConnection):
         self._is_counted = True
         return super().connect()
 
-    def disconnect(self) -> None:
+    def disconnect(self) -> Any:
         if not self._is_counted:
             self.multi_kernel_manager.notify_connect(self.kernel_id)
-        super().disconnect()
+        return super().disconnect()
 
 
 class _Server(ServerApp):
