@@ -26,9 +26,7 @@ def run_sphinx(builder: str, output: Path, *, read: bool, strict: bool = False) 
     """Write the book to `output`; any warning fails. Without `read`, use the pages as last read."""
     # Kernels inherit the path, so the pages run the package that lies beside them.
     os.environ["PYTHONPATH"] = str(ROOT)
-    gc.set_threshold(
-        200_000
-    )  # Looking through the pages' trees for garbage took a third of the time.
+    gc.set_threshold(200_000)  # By default, a third of the time goes on looking for garbage.
     result = build_sphinx(
         ROOT / "book",
         output,

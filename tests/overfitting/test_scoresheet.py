@@ -28,7 +28,8 @@ def saved(table, reader=pd.read_csv, **options):
 
 def assert_same(board, groups=None):
     expected = leaderboard(WIDE, groups=groups, rng=0)
-    assert np.array_equal(board.table.loc[WIDE.columns], expected.table)
+    # Rows in another order are summed in another order, which may change the last bit.
+    assert np.allclose(board.table.loc[WIDE.columns], expected.table, rtol=0, atol=1e-14)
     assert np.array_equal(board.beats.loc[WIDE.columns, WIDE.columns], expected.beats)
     assert (len(board.table), board.n_groups) == (3, expected.n_groups)
 

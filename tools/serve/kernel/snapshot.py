@@ -166,6 +166,8 @@ def _is_numeric(item: Any) -> bool:
 
 
 def _may_change(name: str, member: Any) -> bool:
+    if name == "__annotate_func__":  # Python 3.14 adds it, and it holds the class's own namespace.
+        return False
     is_machinery = name.startswith(("__", "_abc_")) or hasattr(type(member), "__get__")
     return isinstance(member, FunctionType) or not is_machinery
 
