@@ -44,6 +44,7 @@ def run_sphinx(builder: str, output: Path, *, read: bool, strict: bool = False) 
         keep_going=True,
         quiet=True,
     )
+    gc.freeze()  # Or Python spends seconds taking the pages apart as it exits.
     return int(result != 0)
 
 

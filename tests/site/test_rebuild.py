@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.site.project import CHAPTER
+from tools.site._workers import PAGES_WORTH_A_WORKER
 
 SOURCE = f"book/{CHAPTER}.md"
 FIRST_LINE = "import matplotlib.pyplot as plt"
@@ -80,6 +81,20 @@ def test_two_chapters_run_at_the_same_time(project, second, tmp_path):
     project.edit(SOURCE, FIRST_LINE, f"{waiting}\n{FIRST_LINE}")
     project.edit(f"book/{second}.md", "word = ", f"{signal}.touch(); word = ")
     assert pages_run(project) == [CHAPTER, second]
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="one core does one thing at a time")
+def test_an_edited_chapter_runs_while_the_other_pages_are_read(project):
+    names = [f"text{number}" for number in range(PAGES_WORTH_A_WORKER)]
+    for name in names:
+        (project.root / "book" / f"{name}.md").write_text(f"# {name}\n")
+    entries = "".join(f"\n      - file: {name}" for name in names)
+    project.edit("book/_toc.yml", f"- file: {CHAPTER}", f"- file: {CHAPTER}{entries}")
+    # The chapter can end only after a page that follows it has been read.
+    read = f"list(__import__('pathlib').Path({str(project.root)!r}).rglob('text0.doctree'))"
+    waiting = f"while not {read}: __import__('time').sleep(0.1)"
+    project.edit(SOURCE, FIRST_LINE, f"{waiting}\n{FIRST_LINE}")
+    assert pages_run(project) == [CHAPTER]
 
 
 def test_a_message_of_a_chapter_run_beside_another_is_shown_once_and_not_kept(project, second):

@@ -1,4 +1,4 @@
-"""Run the pages that need it side by side, before the build reads them one by one.
+"""Run the pages that need it side by side, while the build reads those that do not.
 
 A worker only leaves records. The build replays them, and itself runs a page that has none, so
 every failure is reported in the one usual way. Sphinx's own parallel reading needs `fork`, which
@@ -8,7 +8,7 @@ Windows lacks.
 import os
 import signal
 import tempfile
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from contextlib import ExitStack
 from multiprocessing import get_context
 from pathlib import Path
@@ -24,6 +24,8 @@ from sphinx.util.docutils import docutils_namespace, patch_docutils
 from tools.site._records import Record
 
 MAX_WORKERS = 4
+#: A worker takes as long to start as the build takes to read this many pages.
+PAGES_WORTH_A_WORKER = 10
 _patches = ExitStack()  # open for as long as the worker lives
 _worker: Sphinx
 
@@ -47,29 +49,47 @@ def _runs_well(page: str) -> bool:
     return True
 
 
-def _run_ahead(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
-    book = Path(app.srcdir)
-    due = [
-        page
-        for page in pages
-        if is_myst_markdown_notebook((book / f"{page}.md").read_text("utf-8"))
-        and Record.of(book, page).load() is None
-    ]
-    workers = min(len(due), os.cpu_count() or 1, MAX_WORKERS)
-    if workers < 2:
-        return
-    settings = {**app.config.overrides, "extensions": app.config.extensions, "is_worker": True}
-    with tempfile.TemporaryDirectory() as scratch:
-        arguments = (book, scratch, settings)
+class _RunAhead:
+    """Starts the pages that must run, and waits for them once the build has read all the rest."""
+
+    def __init__(self) -> None:
+        self._runs: dict[str, Future[bool]] = {}
+        self._resources = ExitStack()
+
+    def start(self, app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
+        book = Path(app.srcdir)
+        due = [page for page in pages if _must_run(book, page)]
+        cores = os.cpu_count() or 1
+        if not due or cores == 1 or (len(due) == 1 and len(pages) < PAGES_WORTH_A_WORKER):
+            return
+        settings = {**app.config.overrides, "extensions": app.config.extensions, "is_worker": True}
+        scratch = self._resources.enter_context(tempfile.TemporaryDirectory())
+        workers, arguments = min(len(due), cores, MAX_WORKERS), (book, scratch, settings)
         pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, arguments)
-        try:
-            for run in as_completed([pool.submit(_runs_well, page) for page in due]):
-                if not run.result():
-                    break
-        finally:
-            pool.shutdown(cancel_futures=True)
+        self._resources.callback(pool.shutdown, cancel_futures=True)
+        self._runs = {page: pool.submit(_runs_well, page) for page in due}
+        pages.sort(key=due.__contains__)
+
+    def wait(self, app: Sphinx, page: str, source: list[str]) -> None:
+        if page in self._runs:
+            with self._resources:
+                for run in as_completed(self._runs.values()):
+                    if not run.result():
+                        break
+            self._runs = {}
+
+    def stop(self, *_: Any) -> None:
+        self._resources.close()
+
+
+def _must_run(book: Path, page: str) -> bool:
+    source = (book / f"{page}.md").read_text("utf-8")
+    return is_myst_markdown_notebook(source) and Record.of(book, page).load() is None
 
 
 def setup(app: Sphinx) -> None:
     app.add_config_value("is_worker", False, "")
-    app.connect("env-before-read-docs", _run_ahead)
+    ahead = _RunAhead()
+    app.connect("env-before-read-docs", ahead.start)
+    app.connect("source-read", ahead.wait)
+    app.connect("build-finished", ahead.stop, priority=0)  # if an earlier page failed
