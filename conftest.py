@@ -1,11 +1,13 @@
-"""Run nbval on notebooks written in MyST Markdown."""
+"""Settings for all tests, and nbval on notebooks written in MyST Markdown."""
 
 from unittest import mock
 
 import jupytext
+import matplotlib
 from nbval.plugin import IPyNbFile
 
 collect_ignore = ["assignments/earlier"]  # Student notebooks, with their answers left blank.
+matplotlib.use("agg")  # On a desktop, each figure would get a window.
 
 
 class MarkdownNotebook(IPyNbFile):

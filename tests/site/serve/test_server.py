@@ -23,7 +23,8 @@ def connect(server, path, token, **options):
 
 
 def test_the_server_listens_on_loopback_only(server):
-    sockets = psutil.Process(server.process.pid).net_connections()
+    started = psutil.Process(server.process.pid)  # On Windows, the server is its child.
+    sockets = [s for one in (started, *started.children()) for s in one.net_connections()]
     assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
