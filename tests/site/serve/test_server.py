@@ -23,8 +23,10 @@ def connect(server, path, token, **options):
 
 
 def test_the_server_listens_on_loopback_only(server):
-    started = psutil.Process(server.process.pid)  # On Windows, the server is its child.
-    sockets = [s for one in (started, *started.children()) for s in one.net_connections()]
+    process = psutil.Process(server.process.pid)
+    # On Windows, an environment's python.exe starts the real one as its child.
+    launched = process.children() if os.name == "nt" else []
+    sockets = [s for one in (process, *launched) for s in one.net_connections()]
     assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
