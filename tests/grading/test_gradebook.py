@@ -1,5 +1,8 @@
 """Marks typed by hand survive, and names stay text."""
 
+import html
+import os
+
 import pytest
 
 from tools.grading.marks.ledger import CHANGED
@@ -137,13 +140,14 @@ def test_another_encoding_is_refused_with_the_cure(graded, capsys):
 
 
 def test_names_stay_text(course):
-    names = ["=1+1", "@home", "-x", "007", "1e5", "<b>Bo & co", "12345"]
+    markup = "&lt;Bo & co" if os.name == "nt" else "<b>Bo & co"  # Windows bars "<" from file names.
+    names = ["=1+1", "@home", "-x", "007", "1e5", markup, "12345"]
     for name in names:
         course.hand_in(f"{name}/work.ipynb")
     assert set(course.grade()) == {f"'{name}" for name in names[:5]} | set(names[5:])
     assert course.rows()["'=1+1"]["file"] == "'=1+1/work.ipynb"
-    assert "&lt;b&gt;Bo &amp; co" in course.page("<b>Bo & co")
-    assert not any("<b>Bo" in path.read_text("utf-8") for path in course.output.rglob("*.html"))
+    assert html.escape(markup) in course.page(markup)
+    assert not any(markup in path.read_text("utf-8") for path in course.output.rglob("*.html"))
 
     course.hand_in("a;=2+2.ipynb")
     assert "a; =2+2" in course.grade()

@@ -18,6 +18,7 @@ from tools.grading.running import sandbox as sandboxes
 from tools.grading.running.kernel import CROWD, Kernel, Limits, Runner
 
 SET_UP = "import os, socket, subprocess, sys"
+needs_unix = pytest.mark.skipif(os.name == "nt", reason="needs Unix's shell or signals")
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +128,7 @@ def test_private_files_among_the_libraries_are_refused():
     ("system", "program", "cure"),
     [
         ("linux", None, "apt install bubblewrap"),
-        ("linux", "echo 'No permissions to create a namespace' >&2; exit 1", "No permissions"),
+        pytest.param("linux", "echo No permissions >&2; false", "No permissions", marks=needs_unix),
         ("darwin", None, "virtual machine"),
         ("win32", None, "wsl --install"),
     ],
@@ -148,6 +149,7 @@ def test_with_no_sandbox_nothing_runs(
     assert (no_kernel, course.output.exists()) == ([], False)
 
 
+@needs_unix
 def test_the_flag_runs_without_a_sandbox_and_still_clears_up(course, tmp_path):
     token = f"240.{uuid4().int % 10**9}"
     start = f"import os; os.system('sleep {token} &'); open({str(tmp_path / 'ran')!r}, 'w')"
@@ -157,6 +159,7 @@ def test_the_flag_runs_without_a_sandbox_and_still_clears_up(course, tmp_path):
     wait_until(lambda: not sleepers(token))
 
 
+@needs_unix
 def test_ctrl_c_does_not_wait_for_the_notebook(course):
     token = f"3600.{uuid4().int % 10**9}"
     course.hand_in("Ann.ipynb", given=f"import subprocess; subprocess.run(['sleep', '{token}'])")
