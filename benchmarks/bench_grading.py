@@ -1,6 +1,7 @@
 """Grade one solution of each assignment, and then a class of thirty."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -20,7 +21,7 @@ from tools.grading.running.kernel import Limits, Runner
 from tools.grading.running.sandbox import sandbox_command
 
 CLASS_SIZE, CORES, TARGET_SECONDS = 30, 2, 300
-# What three of the students put at the top of their first answer.
+# What three of the students put at the top of their first answer in code.
 ACCIDENTS = [
     "while True: pass",
     "__import__('os')._exit(1)",
@@ -31,7 +32,8 @@ ACCIDENTS = [
 def hand_in(master: Master, folder: Path) -> None:
     for number in range(CLASS_SIZE):
         notebook = deepcopy(master.solution)
-        answer = next(cell for cell in notebook.cells if cell.id == "q1")
+        code = (cell for cell in notebook.cells if cell.cell_type == "code")
+        answer = next(cell for cell in code if re.fullmatch(r"q\d+", cell.id))
         line = ACCIDENTS[number] if number < len(ACCIDENTS) else f"# Student {number}"
         answer.source = answer.source.replace("### BEGIN SOLUTION", line)
         write_notebook(notebook, folder / f"Student {number}.ipynb")
@@ -65,6 +67,8 @@ def report() -> Iterator[Part]:
         gradebook = Path(scratch, "class-grades", slowest.name, "gradebook.csv")
         rows = DictReader(gradebook.read_text("utf-8-sig").splitlines())
         statuses = Counter(row["status"] for row in rows)
+    if statuses["graded"] != CLASS_SIZE - len(ACCIDENTS):
+        raise RuntimeError(f"The accidents did not happen as planned: {dict(statuses)}")
     yield (
         "submissions",
         (
