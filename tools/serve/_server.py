@@ -31,18 +31,28 @@ _UNUSED_IN_LAB = (
 
 
 class _CountedConnection(ZMQChannelsWebsocketConnection):
-    """Jupyter subtracts a tab closed before it connects, and never ends a kernel with -1 tabs."""
+    """Jupyter miscounts a tab that closes before it connects, and then never ends the kernel."""
 
-    _is_counted = False
+    _is_counted = _has_left = False
+
+    async def prepare(self) -> None:
+        await super().prepare()
+        if self._has_left:
+            raise web.Finish
 
     def connect(self) -> Any:
         self._is_counted = True
         return super().connect()
 
     def disconnect(self) -> Any:
-        if not self._is_counted:
+        if self._is_counted:
+            return super().disconnect()
+        self._has_left = True
+        # Jupyter subtracts one tab, and at none it would take this for the last that was connected.
+        for _ in range(2):
             self.multi_kernel_manager.notify_connect(self.kernel_id)
-        return super().disconnect()
+        super().disconnect()
+        return self.multi_kernel_manager.notify_disconnect(self.kernel_id)
 
 
 class _Server(ServerApp):
