@@ -20,7 +20,6 @@ from tests.site.serve.reader import (
 @in_each_browser
 def test_a_cell_gives_what_a_fresh_run_would_however_often_it_is_run(reader, server):
     log = server.workspace / "runs.txt"
-    log.unlink(missing_ok=True)
     reader.type(
         SETUP,
         "import numpy as np, matplotlib as mpl, pathlib\n"
