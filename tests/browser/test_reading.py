@@ -78,9 +78,9 @@ def test_a_script_error_and_an_outside_request_fail_a_test(browser, base):
         # With this base, the rest of the test's own server counts as outside.
         with chromium.tab(browser, f"{base}_static/") as page:
             page.goto("logo.svg")
-            page.evaluate("() => { setTimeout(() => { throw new Error('on purpose') }) }")
+            with page.context.expect_event("weberror"):
+                page.evaluate("() => { setTimeout(() => { throw new Error('on purpose') }) }")
             page.evaluate("fetch('../index.html').catch(() => {})")
-            page.wait_for_timeout(200)
 
     with pytest.raises(AssertionError, match="outside request") as failure:
         misbehave()

@@ -104,10 +104,10 @@ def test_output_is_capped_and_stop_always_stops(reader, server):
     reader.run(SETUP, bar)
     expect(reader.output(SETUP).locator("pre")).to_have_text(["7\n7\n7"])
 
-    deaf = "import itertools, time; print('Go', flush=True); time.sleep(0.2)"
-    reader.run(SETUP, f"{deaf}\nsum(itertools.count())", until="Running")
-    expect(reader.output(SETUP)).to_contain_text("Go")
-    reader.page.wait_for_timeout(500)
+    # One call of C code, which hears no interrupt, makes a folder and then never ends.
+    deaf = "any(it.chain(map(os.mkdir, ['deaf']), it.repeat(0)))"
+    reader.run(SETUP, f"import itertools as it, os\n{deaf}", until="Running")
+    wait_until((server.workspace / "deaf").exists, reader.page)
     reader.press("Stop")
     expect(reader.message).to_contain_text("Python was ended")
     assert not kernel.is_running()
