@@ -10,7 +10,7 @@ from pathlib import Path
 
 import matplotlib
 
-from tools.book import BUILD, build_if_stale, run_sphinx
+from tools.book import BUILD, build_if_stale, run_sphinx, sole_build
 
 LATEX = BUILD / "latex"
 PDF = BUILD / "book.pdf"
@@ -79,11 +79,15 @@ def main(arguments: list[str]) -> int:
             f"MacTeX or MiKTeX. On Debian or Ubuntu:\n"
             f"  sudo apt-get install --no-install-recommends {DEBIAN_PACKAGES}"
         )
-    shutil.rmtree(LATEX, ignore_errors=True)
-    if build_if_stale() or run_sphinx("latex", LATEX, read=False):
+    if build_if_stale():
         return 1
-    print("Typesetting.", flush=True)
-    if faults := typeset():
+    with sole_build():
+        shutil.rmtree(LATEX, ignore_errors=True)
+        if run_sphinx("latex", LATEX, read=False):
+            return 1
+        print("Typesetting.", flush=True)
+        faults = typeset()
+    if faults:
         print(*faults, sep="\n", file=sys.stderr)
         sys.exit(f"{PDF} was written, but has the faults above. See {LATEX / 'book.log'}")
     print(f"Built {PDF}")

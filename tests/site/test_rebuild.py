@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+from filelock import FileLock
 
 from tests.site.project import CHAPTER
 from tools.site._workers import PAGES_WORTH_A_WORKER
@@ -62,6 +63,18 @@ def test_an_edit_runs_its_chapter_alone_and_a_change_of_data_runs_all(project, s
 def test_a_change_to_the_packages_data_runs_the_chapter(project):
     project.edit("companion/datasets/data/CREDITS.md", "UCI", "UCI ")
     assert pages_run(project) == [CHAPTER]
+
+
+def test_commands_that_find_the_site_stale_together_build_it_once(project):
+    project.edit(SOURCE, FIRST_LINE, f"{FIRST_LINE}  # edited")
+    with FileLock(project.root / "_build" / "lock"):  # as a build under way would
+        commands = [project.start("slides") for _ in range(2)]
+        news = [[command.stdout.readline() for _ in range(2)] for command in commands]
+    log = "".join(command.communicate()[0] for command in commands)
+    assert all(second.startswith("Waiting for another build") for _, second in news)
+    assert [command.returncode for command in commands] == [0, 0], log
+    assert log.count(f"Built {(project.site / 'index.html').as_uri()}") == 1
+    assert "# edited" in project.page().text
 
 
 def test_a_message_is_shown_to_the_builder_and_fails_only_a_strict_build(project):

@@ -9,7 +9,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
 
-from tools.book import SITE, build_if_stale
+from tools.book import SITE, build_if_stale, sole_build
 from tools.slides._marks import CarryMarks, MarkError
 from tools.slides._writing import FOLDER, write_decks
 
@@ -38,7 +38,8 @@ def main(arguments: list[str]) -> int:
     argparse.ArgumentParser(prog="python run.py slides", description=summary).parse_args(arguments)
     if build_if_stale():
         return 1
-    decks = write_decks(SITE)
+    with sole_build():
+        decks = write_decks(SITE)
     print(f"The decks are in {SITE / FOLDER}. Open one in a browser, and press S for its notes.")
     for path, count in decks.items():
         print(f"{count:4} slides  {path.as_uri()}")
