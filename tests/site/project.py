@@ -38,10 +38,10 @@ class Project:
     def notebook(self):
         return nbformat.read(self.site / "notebooks" / f"{CHAPTER}.ipynb", as_version=4)
 
-    def edit(self, file, old, new):
+    def edit(self, file, old, new, count=-1):
         text = (self.root / file).read_text("utf-8")
         assert old in text
-        (self.root / file).write_text(text.replace(old, new), "utf-8")
+        (self.root / file).write_text(text.replace(old, new, count), "utf-8")
 
     def start(self, *command, **environment):
         return subprocess.Popen(

@@ -77,7 +77,6 @@ def test_a_tab_closed_before_its_kernel_answers_is_not_counted(server):
         time.sleep(0.1)
     time.sleep(1)
     connections = server.ask("GET", kernel).json()["connections"]
-    server.ask("DELETE", kernel)
     assert connections == 0  # With more or fewer, the kernel would never end.
 
 

@@ -1,7 +1,6 @@
 """The reader's work lasts, and nothing is overwritten in silence."""
 
 import json
-from contextlib import contextmanager
 from urllib.parse import quote
 
 import pytest
@@ -80,37 +79,24 @@ def test_two_tabs_lose_nothing(reader, server):
     assert sorted(server.saved()) == ["first = 3", "second = 1"]
 
 
-@contextmanager
-def changed_chapter(server, changes):
-    page = server.project.site / f"{CHAPTER}.html"
-    original = text = page.read_text("utf-8")
-    for old, new in changes.items():
-        assert old in text
-        text = text.replace(old, new, 1)
-    page.write_text(text, "utf-8")
-    try:
-        yield
-    finally:
-        page.write_text(original, "utf-8")
-
-
 def test_when_the_chapter_changes_work_follows_its_cell_or_is_shown(reader, server):
     for cell, text in [(BOUND, MARKUP), (TABLE, "table = 1"), (ANSWER, "halved = 1")]:
         reader.type(cell, text)
     reader.expect_saved(ANSWER)
-    changes = {"Bound:": "Limit:", 'id="ex-sample"': 'id="ex-renamed"'}
-    with changed_chapter(server, changes):
-        reader.page.reload()
-        expect(reader.left_overs).to_have_text([MARKUP])
-        expect(reader.message).to_contain_text("no cell for 1 piece")
-        assert MARKUP in reader.download().cells[-1].source
+    page = f"_build/html/{CHAPTER}.html"
+    server.project.edit(page, "Bound:", "Limit:", count=1)
+    server.project.edit(page, 'id="ex-sample"', 'id="ex-renamed"', count=1)
+    reader.page.reload()
+    expect(reader.left_overs).to_have_text([MARKUP])
+    expect(reader.message).to_contain_text("no cell for 1 piece")
+    assert MARKUP in reader.download().cells[-1].source
 
     cell = '<div class="cell"><div class="cell_input"><pre>new = 1</pre></div></div>'
-    with changed_chapter(server, changes | {"<h2>": f"{cell}<h2>"}):
-        reader.page.reload()
-        reader.expect_code(TABLE + 1, "table = 1")
-        reader.expect_code(ANSWER + 1, "halved = 1")
-        reader.expect_code(BOUND + 1, "Limit:")
+    server.project.edit(page, "<h2>", f"{cell}<h2>", count=1)
+    reader.page.reload()
+    reader.expect_code(TABLE + 1, "table = 1")
+    reader.expect_code(ANSWER + 1, "halved = 1")
+    reader.expect_code(BOUND + 1, "Limit:")
 
 
 def test_the_download_has_the_work_and_reset_asks_first(reader, server):
